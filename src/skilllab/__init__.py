@@ -1,0 +1,1 @@
+"""Show a web task in JupyterLab, get a checked skill, run it headless."""

@@ -1,0 +1,1 @@
+"""Values, errors and the evaluator. Nothing here does I/O."""

@@ -1,0 +1,8 @@
+"""A page at one moment."""
+
+from skilllab.core.values import Value
+
+
+class Snapshot(Value):
+    url: str
+    title: str = ""

@@ -1,0 +1,43 @@
+"""The base of every stored value."""
+
+import hashlib
+import json
+from functools import singledispatch
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+Json: TypeAlias = Any
+"""Anything that JSON can hold. It is not validated: results can be megabytes."""
+
+
+class Value(BaseModel):
+    """Immutable typed data that refuses unknown keys."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+    )
+
+    def _repr_html_(self) -> str | None:
+        return card(self)
+
+
+@singledispatch
+def card(value: object) -> str | None:
+    """A value as HTML for a notebook. `skilllab.widgets` registers one for each type."""
+    return None
+
+
+def digest(data: Json) -> str:
+    """A short name for JSON content, the same whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def brief(data: Json, limit: int = 80) -> str:
+    """JSON on one line, cut to fit in a message."""
+    text = json.dumps(data, ensure_ascii=False, default=str)
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,1 @@
+"""Runs programs on live pages, through one gate."""

@@ -1,0 +1,40 @@
+"""The one thread on which the async core lives, and the way onto it."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from functools import cache
+from typing import Any, TypeVar
+
+from skilllab.core.errors import UsageError
+
+T = TypeVar("T")
+THREAD_NAME = "skilllab"
+_starting = threading.Lock()
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name=THREAD_NAME, daemon=True).start()
+    return loop
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Starts work on the core's thread."""
+    with _starting:
+        loop = _loop()
+    return asyncio.run_coroutine_threadsafe(work, loop)
+
+
+def wait(work: Coroutine[Any, Any, T]) -> T:
+    """Blocks until the work is done. An interrupt cancels it."""
+    if threading.current_thread().name == THREAD_NAME:
+        work.close()
+        raise UsageError("A blocking call was made from one of skilllab's own callbacks.")
+    future = submit(work)
+    try:
+        return future.result()
+    finally:
+        future.cancel()
