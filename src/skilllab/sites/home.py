@@ -1,0 +1,35 @@
+"""A site's page as one response. Every run has a cold cache, so each further request costs."""
+
+import re
+from pathlib import Path
+
+from starlette.responses import HTMLResponse
+from starlette.routing import Route
+
+STYLESHEET = re.compile(r'<link rel="stylesheet" href="([^"]+)" ?/?>')
+SCRIPT = re.compile(r'<script type="module" src="([^"]+)"></script>')
+IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
+EXPORT = re.compile(r"^export ", re.MULTILINE)
+
+
+def home(package_file: str) -> Route:
+    """The route to the `web/index.html` beside this file, with its styles and modules inline."""
+    web = Path(package_file).parent / "web"
+    html = (web / "index.html").read_text("utf-8")
+    html = STYLESHEET.sub(lambda tag: f"<style>{(web / tag[1]).read_text('utf-8')}</style>", html)
+    html = SCRIPT.sub(lambda tag: f'<script type="module">{_linked(web / tag[1])}</script>', html)
+    return Route("/", HTMLResponse(html), methods=["GET"])
+
+
+def _linked(entry: Path) -> str:
+    """A module with its imports in place, once each. Top-level names must not repeat."""
+    seen: set[Path] = set()
+
+    def source(module: Path) -> str:
+        if module in seen:
+            return ""
+        seen.add(module)
+        code = EXPORT.sub("", module.read_text("utf-8"))
+        return IMPORT.sub(lambda line: source((module.parent / line[1]).resolve()), code)
+
+    return source(entry.resolve())

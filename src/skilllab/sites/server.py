@@ -1,0 +1,42 @@
+"""An ASGI application on a free loopback port, served by the running event loop."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import uvicorn
+from starlette.types import ASGIApp
+
+
+@dataclass(frozen=True)
+class Server:
+    _uvicorn: uvicorn.Server
+
+    @classmethod
+    async def start(cls, app: ASGIApp) -> Self:
+        config = uvicorn.Config(
+            app,
+            host="127.0.0.1",
+            port=0,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            timeout_keep_alive=600,
+            timeout_graceful_shutdown=1,
+        )
+        config.load()
+        # Not `serve()`, which takes over the process's signals and wakes ten times a second.
+        server = uvicorn.Server(config)
+        server.lifespan = config.lifespan_class(config)
+        await server.startup()
+        return cls(server)
+
+    @property
+    def url(self) -> str:
+        host, port = self._uvicorn.servers[0].sockets[0].getsockname()
+        return f"http://{host}:{port}/"
+
+    async def close(self) -> None:
+        await self._uvicorn.shutdown()
