@@ -20,6 +20,7 @@ Code: TypeAlias = Literal[
     "timeout",
     "page_closed",
     "browser_crashed",
+    "outcome_unknown",  # it was cut off, and may have written
 ]
 
 

@@ -1,0 +1,123 @@
+"""Safe names, atomic writes, and JSON files that carry a format version."""
+
+import json
+import os
+import re
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from skilllab.core.errors import SkillLabError, StoreError
+from skilllab.core.values import Json, digest
+
+FORMAT = 1
+PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def file_name(name: str) -> str:
+    """A name that is safe on any file system, and differs where the names differ, if by case."""
+    if PLAIN_NAME.fullmatch(name):
+        return name
+    words = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:40]
+    return f"{words or 'x'}+{digest(name)}"
+
+
+@contextmanager
+def accessing(path: Path) -> Iterator[None]:
+    """Turns a fault of the disk or the database into a `StoreError`."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Cannot use {path}: {error.strerror or error}. "
+            "Check that the folder exists, that you may write there and that the disk has room."
+        ) from error
+    except sqlite3.Error as error:
+        remedy = (
+            "Check that you may write there and that the disk has room."
+            if isinstance(error, sqlite3.OperationalError)
+            else "Restore the file from a backup, or move it away to start an empty one."
+        )
+        raise StoreError(f"Cannot use {path}: {error}. {remedy}") from error
+
+
+def write(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """Replaces a file whole or not at all."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    with accessing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT, mode), "wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def read(path: Path) -> bytes:
+    with accessing(path):
+        return path.read_bytes()
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file does."""
+    with accessing(path):
+        status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def encode(fields: dict[str, Json], indent: int | None = 2) -> bytes:
+    text = json.dumps({"format": FORMAT, **fields}, ensure_ascii=False, indent=indent)
+    # Pages do cut text in the middle of an emoji. The half that is left becomes a JSON escape.
+    return f"{text}\n".encode(errors="backslashreplace")
+
+
+def read_fields(path: Path) -> dict[str, Json]:
+    """What `encode` was given."""
+    try:
+        fields = json.loads(read(path))
+    except json.JSONDecodeError as error:
+        raise refusal(path, f"line {error.lineno}, column {error.colno}: {error.msg}") from None
+    except (UnicodeDecodeError, RecursionError) as error:
+        raise refusal(path, str(error)) from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):
+        raise refusal(path, 'it must be a JSON object with a whole number as its "format"')
+    check_format(path, fields.pop("format"))
+    return fields
+
+
+def check_format(path: Path, found: int) -> None:
+    if found > FORMAT:
+        raise StoreError(
+            f"{path} has format {found}, which is newer than this skilllab reads ({FORMAT}). "
+            "Upgrade skilllab to open it."
+        )
+
+
+def validate(kind: type[M], fields: Json, path: Path) -> M:
+    """A file's content as a value, or else a refusal that names the place."""
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        faults = [f"{_place(fault['loc'])}{fault['msg']}" for fault in error.errors()[:3]]
+        raise refusal(path, "; ".join(faults)) from None
+    except SkillLabError as error:
+        raise refusal(path, str(error)) from None
+
+
+def refusal(path: Path, fault: str) -> StoreError:
+    return StoreError(f"{path} is not valid: {fault.rstrip('.')}. Correct the file or restore it.")
+
+
+def _place(location: tuple[int | str, ...]) -> str:
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)
+    return f"at {place.lstrip('.')}: " if place else ""
