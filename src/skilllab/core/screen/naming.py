@@ -1,0 +1,104 @@
+"""Finding an element by the name that a person sees."""
+
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+from skilllab.core.action import MARKS, Verb
+from skilllab.core.errors import StepError
+from skilllab.core.screen.labels import called, label_of
+from skilllab.core.screen.outline import describe
+from skilllab.core.screen.snapshot import Snapshot
+from skilllab.core.screen.tree import CONTROLS, FIELDS, TOGGLES, Node
+from skilllab.core.values import brief
+
+SHOWN_CANDIDATES = 5
+ROLES_FOR_VERB: dict[Verb, frozenset[str]] = {
+    "fill": FIELDS - {"select"},
+    "select": frozenset({"select", "combobox", "listbox"}),
+    "check": TOGGLES,
+}
+
+
+def folded(text: str) -> str:
+    """Text without its case, or the marks that end a label."""
+    return " ".join(text.casefold().split()).rstrip(" :*…")
+
+
+def closest(nodes: Iterable[Node], name: str) -> list[str]:
+    """The few elements whose names are most like this one, in words."""
+    matcher = SequenceMatcher(b=folded(name))
+
+    def likeness(node: Node) -> float:
+        matcher.set_seq1(folded(called(node)[:100]))
+        return matcher.quick_ratio()
+
+    return [describe(node) for node in sorted(nodes, key=likeness, reverse=True)[:SHOWN_CANDIDATES]]
+
+
+def only(nodes: Sequence[Node], wanted: str) -> Node:
+    if len(nodes) > 1:
+        candidates = [describe(node) for node in nodes[:SHOWN_CANDIDATES]]
+        message = f"{len(nodes)} elements fit {wanted}: {'; '.join(candidates)}."
+        raise StepError("ambiguous", message, candidates)
+    return nodes[0]
+
+
+def missing(wanted: str, candidates: Sequence[str]) -> StepError:
+    nearest = f" The closest: {'; '.join(candidates)}." if candidates else ""
+    return StepError("target_missing", f"The page has no {wanted}.{nearest}", candidates)
+
+
+def usable(node: Node) -> Node:
+    if node.disabled or node.blocked:
+        why = "disabled" if node.disabled else "behind a dialog"
+        raise StepError("target_unavailable", f"The {describe(node)} is {why}.", [describe(node)])
+    return node
+
+
+def innermost(nodes: Sequence[Node]) -> list[Node]:
+    """Of nodes in page order, those that hold none of the others."""
+    following = [*nodes[1:], None]
+    return [n for n, after in zip(nodes, following, strict=False) if not after or after not in n]
+
+
+def by_name(snapshot: Snapshot, name: str, verb: Verb) -> int:
+    """The one element with this name that the verb suits. To read, a label names its value."""
+    tree, wanted = snapshot.tree, folded(name)
+    roles = ROLES_FOR_VERB.get(verb, CONTROLS)
+    controls = [tree[at] for at in tree.places(tree.roles, roles, range(len(tree)))]
+    found = [node for node in controls if wanted in map(folded, _aliases(node))]
+    if not found and verb not in ROLES_FOR_VERB:
+        small = (node for node in tree if node.tag and node.end - node.at < 30)
+        found = innermost([node for node in small if folded(node.name) == wanted])
+    if verb == "read":
+        found = _values_labelled(snapshot, wanted) or found
+    if not found and verb in MARKS:
+        pieces = (node for node in tree if wanted in node.own_text.casefold())
+        found = [node if node.tag or not node.parent else node.parent for node in pieces]
+    if not found or not wanted:
+        raise missing(f"{brief(name)} to {verb.replace('_', ' ')}", closest(controls, name))
+    found = [node for node in found if not node.blocked] or found
+    found = [node for node in found if called(node) == name] or found
+    node = only(found, brief(name))
+    return (node if verb in MARKS else usable(node)).ref
+
+
+def _aliases(node: Node) -> tuple[str, ...]:
+    if node.role in FIELDS:
+        return called(node), node.props.get("placeholder", "")
+    return called(node), node.text
+
+
+def _values_labelled(snapshot: Snapshot, label: str) -> list[Node]:
+    """Fields and outputs with this name, or else the texts that follow it."""
+    tree = snapshot.tree
+    if named := [node for node in tree.having("name") if folded(node.name) == label]:
+        return named
+    values = []
+    for at, text in enumerate(tree.texts):
+        if text and folded(text) == label:
+            after = (tree[near] for near in range(at + 1, min(len(tree), at + 8)))
+            value = next((n for n in after if n.tag and n.reading and at not in n.span), None)
+            if value and value.role not in CONTROLS - FIELDS and folded(label_of(value)) == label:
+                values.append(value)
+    return values
