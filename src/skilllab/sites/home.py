@@ -7,15 +7,17 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
 STYLESHEET = re.compile(r'<link rel="stylesheet" href="([^"]+)" ?/?>')
+INCLUDE = re.compile(r"<!-- include (\S+) -->")
 SCRIPT = re.compile(r'<script type="module" src="([^"]+)"></script>')
 IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
 EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
 def home(package_file: str) -> Route:
-    """The route to the `web/index.html` beside this file, with its styles and modules inline."""
+    """The route to the `web/index.html` beside this file, with all that it needs inline."""
     web = Path(package_file).parent / "web"
     html = (web / "index.html").read_text("utf-8")
+    html = INCLUDE.sub(lambda tag: (web / tag[1]).read_text("utf-8"), html)
     html = STYLESHEET.sub(lambda tag: f"<style>{(web / tag[1]).read_text('utf-8')}</style>", html)
     html = SCRIPT.sub(lambda tag: f'<script type="module">{_linked(web / tag[1])}</script>', html)
     return Route("/", HTMLResponse(html), methods=["GET"])
