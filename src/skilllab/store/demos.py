@@ -26,6 +26,7 @@ class Filmstrip(Value):
 
 
 class Demos(Shelf[Demo]):
+    kind = Demo
     noun = "demonstration"
     file = "demo.json"
 

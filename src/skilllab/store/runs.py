@@ -28,11 +28,6 @@ CREATE TABLE claims (batch TEXT, row TEXT, owner TEXT, PRIMARY KEY (batch, row))
 PRAGMA user_version = {files.FORMAT};
 COMMIT;
 """
-COLUMNS = (
-    *("id", "skill", "version", "site", "seed", "error", "step", "message"),
-    *("started", "seconds", "tokens", "inputs", "output"),
-)
-"""What `Runs.table` gives. `started` is in Unix seconds; `inputs` and `output` are JSON text."""
 
 
 class Outcome(NamedTuple):
@@ -94,11 +89,10 @@ class Runs:
         """Of all runs, oldest first."""
         return [id for (id,) in self.query("SELECT id FROM runs ORDER BY number")]
 
-    def table(self, ids: Sequence[str]) -> list[tuple[Any, ...]]:
-        """The `COLUMNS` of these runs, in this order."""
-        columns = ", ".join(f"runs.{column}" for column in COLUMNS)
+    def table(self, ids: Sequence[str], columns: Sequence[str]) -> list[tuple[Any, ...]]:
+        """Columns of the `runs` table, for these runs in this order."""
         return self.query(
-            f"SELECT {columns} FROM json_each(?) AS wanted "
+            f"SELECT {', '.join(columns)} FROM json_each(?) AS wanted "
             "CROSS JOIN runs ON runs.id = wanted.value",  # CROSS keeps the order of the ids
             json.dumps(list(ids)),
         )

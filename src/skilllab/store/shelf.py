@@ -64,6 +64,7 @@ class Shelf(Mapping[str, V]):
     name, and otherwise left out with a warning.
     """
 
+    kind: type[V]
     noun: ClassVar[str]
     file: ClassVar[str]
 
@@ -94,6 +95,11 @@ class Shelf(Mapping[str, V]):
         newest = folder / self.file
         with self._writing(), files.accessing(folder):
             current = self._valid(newest)
+            if current and current.value.name != value.name:
+                raise UsageError(
+                    f"{value.name!r} would share a folder with the {self.noun} "
+                    f"{current.value.name!r}. Use that name for a new version of it, or another."
+                )
             if current and self._identity(current.value) == self._identity(value):
                 return value
             copies = self._copies(folder)
@@ -108,20 +114,13 @@ class Shelf(Mapping[str, V]):
 
     def versions(self, name: str) -> list[V]:
         """Every valid version under a name, the newest last. Empty if the name is unknown."""
-        folder = self._folder(name)
-        found: dict[str, tuple[V, Path]] = {}
-        for path in (*self._copies(folder), folder / self.file):
-            if entry := self._valid(path):
-                identity = self._identity(entry.value)
-                found.pop(identity, None)
-                found[identity] = entry.value, path
-        return [self._complete(value, path) for value, path in found.values()]
+        return [self._complete(value, path) for value, path in self._history(name).values()]
 
     def delete(self, name: str) -> None:
         """Removes a name with all its versions."""
         folder = self._folder(name)
         with self._writing(), files.accessing(folder):
-            if not folder.exists():
+            if self._absent(name):
                 raise missing(self.noun, name, list(self))
             shutil.rmtree(folder.rename(self._root / f".{uuid.uuid4().hex}.tmp"))
 
@@ -141,16 +140,15 @@ class Shelf(Mapping[str, V]):
             if not -len(names) <= key < len(names):
                 raise PlaceError(f"There is no {self.noun} [{key}]: {len(names)} are stored.")
             key = names[key]
-        if not isinstance(key, str) or not self.path(key).exists():
+        if not isinstance(key, str) or self._absent(key):
             raise missing(self.noun, key, list(self))
         return self._complete(self._entry(self.path(key)).value, self.path(key))
 
     def __contains__(self, item: object) -> bool:
         """Whether a name, or any version of a value, is stored."""
         if isinstance(item, str):
-            return self._valid(self.path(item)) is not None
-        name = getattr(item, "name", None)
-        return isinstance(name, str) and item in self.versions(name)
+            return not self._absent(item) and self._valid(self.path(item)) is not None
+        return isinstance(item, self.kind) and self._identity(item) in self._history(item.name)
 
     def __iter__(self) -> Iterator[str]:
         return (value.name for value in self._listing())
@@ -169,6 +167,20 @@ class Shelf(Mapping[str, V]):
 
     def _folder(self, name: str) -> Path:
         return self._root / files.file_name(name)
+
+    def _absent(self, name: str) -> bool:
+        """A file that is not valid still counts as there, so that its fault is what gets told."""
+        entry = self._valid(self.path(name))
+        return entry.value.name != name if entry else not self.path(name).exists()
+
+    def _history(self, name: str) -> dict[str, tuple[V, Path]]:
+        found: dict[str, tuple[V, Path]] = {}
+        for path in (*self._copies(self._folder(name)), self.path(name)):
+            if (entry := self._valid(path)) and entry.value.name == name:
+                identity = self._identity(entry.value)
+                found.pop(identity, None)
+                found[identity] = entry.value, path
+        return found
 
     def _listing(self) -> list[V]:
         entries = []

@@ -9,11 +9,16 @@ from skilllab.store.shelf import Shelf
 
 
 class Skills(Shelf[Skill]):
+    kind = Skill
     noun = "skill"
     file = "program.json"
 
     def _identity(self, value: Skill) -> str:
-        return digest(value.model_dump(mode="json"))
+        return value.version
+
+    def _folder(self, name: str) -> Path:
+        """Named as in SKILL.md, which the Agent Skills format requires."""
+        return self._root / (Skill.model_construct(name=name).slug or files.file_name(name))
 
     def _parse(self, fields: dict[str, Json], path: Path) -> Skill:
         return files.validate(Skill, fields, path)

@@ -1,0 +1,47 @@
+# Every target sets up what it needs: .venv, the pinned packages and Chromium.
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := .venv/.installed
+
+.PHONY: lab demo test check setup constraints
+
+lab: setup
+	$(BIN)/jupyter lab --ip=localhost $(if $(filter 0,$(shell id -u)),--allow-root) \
+		--LabApp.default_url=/lab/tree/notebooks/01-quickstart.ipynb \
+		--ServerApp.use_redirect_file=False $(ARGS)
+
+demo: setup
+	$(BIN)/skilllab demo
+
+test: setup
+	$(BIN)/pytest --nbval-lax --nbval-current-env tests notebooks $(ARGS)
+
+# The static checks. Only these need Node.
+check: $(PACKAGES) node_modules/.package-lock.json
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run check
+
+setup: $(PACKAGES)
+	$(BIN)/skilllab setup
+
+# Pins what pyproject.toml has gained. ARGS=--upgrade moves the other pins too.
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--fork-strategy fewest --no-header --no-annotate --quiet -o constraints.txt $(ARGS)
+	sed -i.bak 's/ ;.*//' constraints.txt && rm constraints.txt.bak
+
+$(PACKAGES): pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "skilllab needs Python 3.11 or later. Name one, as in: make lab PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

@@ -1,0 +1,94 @@
+"""Casts a table's cells to the types of a skill's inputs.
+
+A cell that cannot be cast stays as it is, so the schema refuses it and its run fails.
+"""
+
+import json
+import math
+import re
+from contextlib import suppress
+from decimal import Decimal
+
+from skilllab.core.values import Json
+
+TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "off", "0"), False),
+}
+NUMBERS = {
+    point: re.compile(
+        rf"[+-]?(?=[{point}]?\d)"
+        rf"(\d*|[1-9]\d{{0,2}}(?P<gap>[{group} '])\d{{3}}((?P=gap)\d{{3}})*)"
+        rf"([{point}]\d+)?(e[+-]?\d{{1,2}})?",
+        re.IGNORECASE | re.ASCII,
+    )
+    for point, group in (".,", ",.")
+}
+"""How a number is written, for each decimal mark."""
+TYPOGRAPHY = str.maketrans("\u2212\u00a0\u202f\u2019", "-  '", "$€£¥")
+MAX_DIGITS = 100
+
+
+class AmbiguousError(Exception):
+    """A cell can be read in two ways."""
+
+
+def is_blank(cell: Json) -> bool:
+    if isinstance(cell, float):
+        return math.isnan(cell)
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def cast_column(cells: dict[int, Json], schema: dict[str, Json]) -> dict[int, Json]:
+    """The cells of one column, by row number."""
+    declared = schema.get("type", ())
+    types = {declared} if isinstance(declared, str) else set(declared)
+    if types & {"number", "integer"} and "string" not in types:
+        return _numbers(cells)
+    return {row: _cast(cell, types, schema) for row, cell in cells.items()}
+
+
+def _cast(cell: Json, types: set[str], schema: dict[str, Json]) -> Json:
+    if types == {"string"} and type(cell) in (int, float, Decimal):
+        return str(_exact(Decimal(str(cell))) if isinstance(cell, float) else cell)
+    if "boolean" in types and "string" not in types:
+        return TRUTHS.get(str(cell).strip().lower(), cell)
+    if not isinstance(cell, str) or schema.get("writeOnly"):
+        return cell
+    if types & {"array", "object"}:
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+    return cell.strip()
+
+
+def _numbers(cells: dict[int, Json]) -> dict[int, Json]:
+    """A cell such as 1,234 is read by the decimal mark that the rest of its column uses."""
+    readings = {row: _readings(cell) for row, cell in cells.items() if isinstance(cell, str)}
+    marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
+    numbers = {row: _exact(cell) if type(cell) is Decimal else cell for row, cell in cells.items()}
+    for row, found in readings.items():
+        if len(set(found.values())) == 1:
+            numbers[row] = next(iter(found.values()))
+        elif found and len(marks) == 1:
+            numbers[row] = found[next(iter(marks))]
+        elif found:
+            small, large = sorted(found.values(), key=abs)
+            raise AmbiguousError(
+                f"row {row}: {cells[row]!r} could be {small} or {large}. "
+                f"Write {small:.4f} or {large}."
+            )
+    return numbers
+
+
+def _readings(cell: str) -> dict[str, float]:
+    """The number that a cell means, for each decimal mark under which it is one."""
+    text = cell.translate(TYPOGRAPHY).strip()
+    return {
+        point: _exact(Decimal(re.sub(rf"[^\deE+\-{point}]", "", text).replace(point, ".")))
+        for point, pattern in NUMBERS.items()
+        if len(text) <= MAX_DIGITS and pattern.fullmatch(text)
+    }
+
+
+def _exact(number: Decimal) -> float:
+    return int(number) if number.is_finite() and number == int(number) else float(number)
