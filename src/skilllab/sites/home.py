@@ -13,12 +13,18 @@ IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
 EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
-def home(package_file: str) -> Route:
-    """The route to the `web/index.html` beside this file, with all that it needs inline."""
+def home(package_file: str, **parts: str) -> Route:
+    """The route to the `web/index.html` beside this file, with all that it needs inline.
+
+    `<!-- include NAME -->` stands for one of `parts`, or else for the file of that name.
+    """
     web = Path(package_file).parent / "web"
-    html = (web / "index.html").read_text("utf-8")
-    html = INCLUDE.sub(lambda tag: (web / tag[1]).read_text("utf-8"), html)
-    html = STYLESHEET.sub(lambda tag: f"<style>{(web / tag[1]).read_text('utf-8')}</style>", html)
+
+    def text(name: str) -> str:
+        return parts.get(name) or (web / name).read_text("utf-8")
+
+    html = INCLUDE.sub(lambda tag: text(tag[1]), text("index.html"))
+    html = STYLESHEET.sub(lambda tag: f"<style>{text(tag[1])}</style>", html)
     html = SCRIPT.sub(lambda tag: f'<script type="module">{_linked(web / tag[1])}</script>', html)
     return Route("/", HTMLResponse(html), methods=["GET"])
 

@@ -1,0 +1,29 @@
+import { optIn } from "../../shared/actions.js";
+import { byId } from "../../shared/dom.js";
+import { SEED } from "../../shared/seed.js";
+import { Instance } from "./instance.js";
+import { Dashboard } from "./view.js";
+
+/** @type {Omit<import("../../shared/actions.js").Action, "execute">[]} */
+const tools = JSON.parse(byId("tools").textContent);
+const instance = new Instance(SEED);
+/** @type {Dashboard} */
+const dashboard = new Dashboard((...call) => perform(...call));
+
+const perform = optIn(
+  tools.map((tool) => ({
+    ...tool,
+    async execute(input) {
+      const { state, result } = await instance.act(tool.name, input);
+      dashboard.note(tool.name, input, result);
+      dashboard.show(state);
+      return result;
+    },
+  })),
+  {
+    getState: async () => (await instance.read()).state,
+    setState: async (state) => dashboard.show((await instance.fork(state)).state),
+  },
+);
+
+instance.opened.then(({ state }) => dashboard.show(state));
