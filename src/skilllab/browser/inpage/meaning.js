@@ -70,6 +70,7 @@ const KEPT_ATTRIBUTES = new Map([
   ["colspan", "colspan"],
   ["data-testid", "testid"],
   ["data-test", "testid"],
+  ["aria-live", "live"],
   ["aria-valuenow", "value"],
 ]);
 
@@ -100,7 +101,7 @@ const NO_ATTRIBUTES = /** @type {string[]} */ ([]);
 const passwordFields = new WeakSet();
 
 /** @param {string | null | undefined} text */
-function tidyText(text) {
+export function tidyText(text) {
   return (text ?? "").replace(/\s+/g, " ").trim();
 }
 
@@ -194,7 +195,9 @@ export function heldBy(element) {
   if (type === "checkbox" || type === "radio") return { checked: element.checked };
   if (type === "file") return { value: Array.from(element.files ?? [], (f) => f.name).join(", ") };
   if (ROLE_OF_INPUT[type] !== "button") return { value };
-  return type === "image" ? {} : { name: tidyText(value) || (type === "reset" ? "Reset" : "Submit") };
+  return type === "image"
+    ? {}
+    : { name: tidyText(value) || (type === "reset" ? "Reset" : "Submit") };
 }
 
 /**
@@ -289,5 +292,7 @@ export function meant(target) {
 /** Whether an element only marks some letters of a longer text. @param {Element} element */
 function isEmphasis(element) {
   if (!element.matches("b, strong, em, mark, u, tspan")) return false;
-  return getComputedStyle(element).cursor === getComputedStyle(element.parentElement ?? element).cursor;
+  return (
+    getComputedStyle(element).cursor === getComputedStyle(element.parentElement ?? element).cursor
+  );
 }

@@ -121,7 +121,7 @@ function attended() {
   return found.filter((element) => element !== null);
 }
 
-function focusedElement() {
+export function focusedElement() {
   let element = document.activeElement;
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
   return element === document.body ? null : element;
@@ -149,7 +149,8 @@ class PageReading {
     this.findLabels(document);
     const look = { block: true, pointer: false, clips: false, inner: new Map() };
     const root = document.body ?? document.documentElement;
-    const restyled = memory?.restyled.has(document.documentElement) || memory?.touched.has(document.head);
+    const restyled =
+      memory?.restyled.has(document.documentElement) || memory?.touched.has(document.head);
     if (root) this.visit(root, 0, look, memory && !restyled ? 0 : -1);
     this.memory = null;
   }
@@ -228,7 +229,8 @@ class PageReading {
   visitChildren(element, tag, at, look, was) {
     const { texts, depths } = this.columns;
     const shadow = element.shadowRoot;
-    const slotted = tag === "slot" ? /** @type {HTMLSlotElement} */ (element).assignedNodes() : null;
+    const slotted =
+      tag === "slot" ? /** @type {HTMLSlotElement} */ (element).assignedNodes() : null;
     if (!shadow && !slotted?.length && !element.firstElementChild) {
       texts[at] = this.spaced(element.textContent ?? "");
       return;
@@ -252,7 +254,9 @@ class PageReading {
       }
     };
     if (slotted?.length) slotted.forEach(visitNode);
-    else for (let node = (shadow ?? element).firstChild; node; node = node.nextSibling) visitNode(node);
+    else
+      for (let node = (shadow ?? element).firstChild; node; node = node.nextSibling)
+        visitNode(node);
   }
 
   /** Where the children of a big part were last time, by ref. @param {Element} element @param {number} was */
@@ -274,7 +278,8 @@ class PageReading {
     if (!this.memory || this.memory.touched.has(element)) return false;
     const old = this.memory.reading.columns;
     const count = old.sizes[from];
-    if (count >= BIG_PART ? !isShown(element) : !this.memory.reading.isCrowded(parent)) return false;
+    if (count >= BIG_PART ? !isShown(element) : !this.memory.reading.isCrowded(parent))
+      return false;
     const to = this.columns.refs.length;
     for (let at = from; at < from + count; at++) {
       const { refs, depths, tags, roles, classes, props } = old;
@@ -334,7 +339,12 @@ function lookOf(element, tag, classes, attributes, outer) {
     const { display, cursor, overflowY } = getComputedStyle(element);
     const boxed = display !== "inline" && display !== "contents";
     const clips = boxed && overflowY !== "visible" && element instanceof HTMLElement;
-    look = { block: boxed || tag === "text", pointer: cursor === "pointer", clips, inner: new Map() };
+    look = {
+      block: boxed || tag === "text",
+      pointer: cursor === "pointer",
+      clips,
+      inner: new Map(),
+    };
     outer.inner.set(key, look);
   }
   return look;

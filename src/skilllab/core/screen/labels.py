@@ -1,16 +1,18 @@
 """The words around an element that tell a person what it is and where it belongs."""
 
-from skilllab.core.screen.records import LARGEST_RECORD
+from bisect import bisect_left
+
 from skilllab.core.screen.tree import CONTROLS, FIELDS, TOGGLES, Node, remembered
 
 LONGEST_LABEL = 80
 NEARBY = 12
 """How many nodes away a label may be."""
+LABEL_TAGS = frozenset({"label", "dt", "th"})
 TITLE_TAGS = frozenset({"legend", "caption", "summary"})
 
 
 @remembered
-def label_of(node: Node) -> str:
+def label_of(node: Node) -> Node | None:
     """The text that stands before an element, or after a box to tick, with no control between."""
     tree = node.tree
     after = range(node.end, min(len(tree), node.end + NEARBY))
@@ -25,22 +27,29 @@ def label_of(node: Node) -> str:
                 whole = _whole_phrase(near, node)
                 if whole.role in CONTROLS or len(whole.text) > LONGEST_LABEL:
                     break
-                return whole.text.rstrip(" :*")
-    return ""
+                return whole
+    return None
+
+
+def is_label(node: Node) -> bool:
+    """Whether a text is written as a label, rather than merely standing before something."""
+    return node.tag in LABEL_TAGS or node.text.endswith(":")
 
 
 def _whole_phrase(piece: Node, apart_from: Node) -> Node:
     for outer in piece.ancestors:
         if apart_from in outer:
             break
-        if outer.role in CONTROLS or outer.tag in ("label", "dt", "th"):
+        if outer.role in CONTROLS or outer.tag in LABEL_TAGS:
             return outer
     return piece
 
 
 def called(node: Node) -> str:
     """Its name, or for a field that has none, the text beside it."""
-    return node.name or (label_of(node) if node.role in FIELDS | TOGGLES else "")
+    if (name := node.name) or not (node.role in FIELDS or node.role in TOGGLES):
+        return name
+    return label.text.rstrip(" :*") if (label := label_of(node)) else ""
 
 
 @remembered
@@ -61,13 +70,14 @@ def title_of(part: Node) -> str:
 @remembered
 def heading_over(node: Node) -> str:
     """The last heading before an element, leaving out those inside other parts of the page."""
-    tree = node.tree
-    inner = node
-    for outer in node.ancestors:
-        span = range(max(outer.at, inner.at - LARGEST_RECORD), inner.at)
-        for at in reversed(list(tree.places(tree.roles, {"heading"}, span))):
-            holder = tree[at].parent
-            if holder and (holder is outer or holder.end - holder.at < 6):
-                return tree.text_at(at)[:LONGEST_LABEL]
-        inner = outer
-    return ""
+    tree, outer = node.tree, node.parent
+    if not outer:
+        return ""
+    before = bisect_left(tree.headings, node.at)
+    for at in reversed(tree.headings[max(0, before - NEARBY) : before]):
+        if at < outer.at:
+            break
+        holder = tree[at].parent
+        if holder is outer or (holder and holder.role in ("", "banner") and len(holder.span) < 6):
+            return tree.text_at(at)[:LONGEST_LABEL]
+    return heading_over(outer)

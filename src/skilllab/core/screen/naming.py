@@ -5,10 +5,12 @@ from difflib import SequenceMatcher
 
 from skilllab.core.action import MARKS, Verb
 from skilllab.core.errors import StepError
-from skilllab.core.screen.labels import called, label_of
+from skilllab.core.screen.labels import called
 from skilllab.core.screen.outline import describe
+from skilllab.core.screen.records import ROWS
 from skilllab.core.screen.snapshot import Snapshot
 from skilllab.core.screen.tree import CONTROLS, FIELDS, TOGGLES, Node
+from skilllab.core.screen.wording import folded
 from skilllab.core.values import brief
 
 SHOWN_CANDIDATES = 5
@@ -17,11 +19,6 @@ ROLES_FOR_VERB: dict[Verb, frozenset[str]] = {
     "select": frozenset({"select", "combobox", "listbox"}),
     "check": TOGGLES,
 }
-
-
-def folded(text: str) -> str:
-    """Text without its case, or the marks that end a label."""
-    return " ".join(text.casefold().split()).rstrip(" :*…")
 
 
 def closest(nodes: Iterable[Node], name: str) -> list[str]:
@@ -35,10 +32,10 @@ def closest(nodes: Iterable[Node], name: str) -> list[str]:
     return [describe(node) for node in sorted(nodes, key=likeness, reverse=True)[:SHOWN_CANDIDATES]]
 
 
-def only(nodes: Sequence[Node], wanted: str) -> Node:
+def only(nodes: Sequence[Node], wanted: str, remedy: str = "") -> Node:
     if len(nodes) > 1:
         candidates = [describe(node) for node in nodes[:SHOWN_CANDIDATES]]
-        message = f"{len(nodes)} elements fit {wanted}: {'; '.join(candidates)}."
+        message = f"{len(nodes)} elements fit {wanted}: {'; '.join(candidates)}.{remedy}"
         raise StepError("ambiguous", message, candidates)
     return nodes[0]
 
@@ -61,8 +58,13 @@ def innermost(nodes: Sequence[Node]) -> list[Node]:
     return [n for n, after in zip(nodes, following, strict=False) if not after or after not in n]
 
 
-def by_name(snapshot: Snapshot, name: str, verb: Verb) -> int:
-    """The one element with this name that the verb suits. To read, a label names its value."""
+def by_name(
+    snapshot: Snapshot, name: str, verb: Verb, *, within: str | None = None, nth: int | None = None
+) -> int:
+    """The one element with this name that the verb suits. To read, a label names its value.
+
+    Of several, `within` keeps those nearest to that text, and `nth` takes one, counting from 0.
+    """
     tree, wanted = snapshot.tree, folded(name)
     roles = ROLES_FOR_VERB.get(verb, CONTROLS)
     controls = [tree[at] for at in tree.places(tree.roles, roles, range(len(tree)))]
@@ -78,9 +80,32 @@ def by_name(snapshot: Snapshot, name: str, verb: Verb) -> int:
     if not found or not wanted:
         raise missing(f"{brief(name)} to {verb.replace('_', ' ')}", closest(controls, name))
     found = [node for node in found if not node.blocked] or found
+    described = brief(name) + (f" within {brief(within)}" if within else "")
+    rivals = found
+    if within is not None:
+        found = _beside(found, snapshot, folded(within))
     found = [node for node in found if called(node) == name] or found
-    node = only(found, brief(name))
+    if nth is not None:
+        found, described = found[nth:][:1], f"{described} number {nth}, counting from 0"
+    if not found:
+        raise missing(described, closest(rivals, name))
+    node = only(found, described, " Choose one with within= or nth=.")
     return (node if verb in MARKS else usable(node)).ref
+
+
+def _beside(nodes: Sequence[Node], snapshot: Snapshot, text: str) -> list[Node]:
+    """Those in the smallest part of the page that has this text, short of leaving its record."""
+    found: dict[Node, None] = {}
+    for mention in snapshot.tree.mentions(text):
+        line = [mention, *mention.ancestors]
+        if not any(folded(part.text) == text for part in line[:3] if len(part.span) < 30):
+            continue
+        for part in line[:-1]:
+            inside = [node for node in nodes if node in part]
+            if inside or part.role in ROWS:
+                found |= dict.fromkeys(inside)
+                break
+    return list(found)
 
 
 def _aliases(node: Node) -> tuple[str, ...]:
@@ -99,6 +124,6 @@ def _values_labelled(snapshot: Snapshot, label: str) -> list[Node]:
         if text and folded(text) == label:
             after = (tree[near] for near in range(at + 1, min(len(tree), at + 8)))
             value = next((n for n in after if n.tag and n.reading and at not in n.span), None)
-            if value and value.role not in CONTROLS - FIELDS and folded(label_of(value)) == label:
+            if value and value.role not in CONTROLS - FIELDS:
                 values.append(value)
     return values

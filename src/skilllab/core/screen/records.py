@@ -2,17 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from skilllab.core.screen.tree import CONTROLS, FIELDS, TOGGLES, Node, Tree, remembered
+from skilllab.core.screen.labels import called, title_of
+from skilllab.core.screen.tree import (
+    CONTROLS,
+    FIELDS,
+    LARGEST_RECORD,
+    TOGGLES,
+    Node,
+    Tree,
+    remembered,
+)
 from skilllab.core.values import Json
 
 CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
 ROWS = frozenset({"row", "listitem", "article", "option", "treeitem"})
 STATES = ("checked", "selected", "expanded", "disabled")
 EMPHASIS = frozenset({"", "b", "strong", "em", "mark", "u", "i", "wbr"})
-LARGEST_RECORD = 400
-"""In nodes. Anything larger is a part of the page, and only its start gives fields."""
 
 _GENERATED = re.compile(r"\d|^(css|sc|jsx|svelte|ng)-|__|:")
 _STATE_CLASS = re.compile(
@@ -52,10 +59,19 @@ def headers_above(row: Node) -> list[str]:
 
 def _cells(row: Node) -> list[Node]:
     """One for each column: a cell that spans several is given again."""
-    spans = ((cell, cell.props.get("colspan", "1")) for cell in row.children if cell.role in CELLS)
-    return [
-        cell for cell, span in spans for _ in range(min(int(span), 50) if span.isdecimal() else 1)
-    ]
+    cells = []
+    for cell in row.children:
+        if cell.role in CELLS:
+            span = cell.props.get("colspan", "1")
+            cells += [cell] * (min(int(span), 50) if span.isdecimal() else 1)
+    return cells
+
+
+def column_of(cell: Node) -> str:
+    """The header over a cell."""
+    row = cell.parent
+    columns = zip(_cells(row), headers_above(row), strict=False) if row else ()
+    return next((header for other, header in columns if other is cell), "")
 
 
 def _field_name(node: Node, row: Node) -> str:
@@ -86,10 +102,10 @@ def _is_phrase(node: Node) -> bool:
     return "" in tags and EMPHASIS.issuperset(tags) and not node.text.count(":")
 
 
-def fields_of(row: Node, headers: Sequence[str] = ()) -> dict[str, Node]:
+def fields_of(row: Node) -> dict[str, Node]:
     """The parts of a row, by the name of their field."""
     fields: dict[str, Node] = {}
-    taken = Counter(("ref", "text", "name", *STATES))
+    taken = Counter(("ref", "text", "name", "section", *STATES))
     taken["name"] = row.role in CONTROLS
 
     def add(name: str, part: Node) -> None:
@@ -101,6 +117,7 @@ def fields_of(row: Node, headers: Sequence[str] = ()) -> dict[str, Node]:
             if child.role == "heading":
                 add("heading", child)
     elif cells := _cells(row):
+        headers = headers_above(row)
         for column, cell in enumerate(cells):
             name = headers[column] if column < len(headers) else ""
             add(name := name or f"column {column + 1}", cell)
@@ -133,27 +150,54 @@ def _states(row: Node) -> dict[str, bool]:
     return {"checked": boxes[0]} | states if len(boxes) == 1 else states
 
 
-def record_of(row: Node, headers: Sequence[str] = ()) -> dict[str, Json]:
+@remembered
+def _section(part: Node) -> str:
+    """The title of the nearest part of the page that has one."""
+    return title_of(part) or (_section(parent) if (parent := part.parent) else "")
+
+
+@remembered
+def record_of(row: Node) -> dict[str, Json]:
     record: dict[str, Json] = {"ref": row.ref, "text": row.text}
     if row.role == "term":
         after = row.tree[row.end] if row.end < len(row.tree) else None
         record["definition"] = after.text if after and after.role == "definition" else ""
-    if row.role in CONTROLS:
-        record["name"] = row.name
+    if row.role in CONTROLS or "name" in row.props:
+        record["name"] = called(row)
     if row.role in FIELDS:
         record["value"] = row.reading
-    for name, part in fields_of(row, headers).items():
+    if row.role in CELLS and row.parent and (column := column_of(row)):
+        record |= {"column": column, "row": _cells(row.parent)[0].text}
+    for name, part in fields_of(row).items():
         record[name] = _reading(part)
+    if section := row.parent and _section(row.parent):
+        record["section"] = section
     return record | _states(row)
 
 
-def records_of(rows: Sequence[Node]) -> list[dict[str, Json]]:
-    headers = headers_above(rows[0]) if rows and rows[0].role == "row" else []
-    return [record_of(row, headers) for row in rows]
+def table_of(holder: Node) -> list[dict[str, str]]:
+    """The rows of a table or a list as people read them, or nothing if it is neither."""
+    if holder.role not in ("table", "grid", "list", "listbox") and holder.tag != "tbody":
+        return []
+    rows: list[Node] = []
+    for node in holder.subtree:
+        if node.role in ROWS and not (rows and node in rows[-1]):
+            rows.append(node)
+    parts = ((row, fields_of(row)) for row in rows if not is_header(row))
+    return [
+        {name: _reading(part) for name, part in fields.items() if _is_data(part, row)}
+        or {"text": row.text}
+        for row, fields in parts
+    ]
+
+
+def _is_data(part: Node, row: Node) -> bool:
+    buttons = " ".join(node.text for node in part.subtree if node.role == "button")
+    return (row.role != "row" or part.role in CELLS) and not (buttons and buttons == part.text)
 
 
 @remembered
-def _rows_by_tag(parent: Node) -> dict[str, list[Node]]:
+def rows_by_tag(parent: Node) -> dict[str, list[Node]]:
     rows = defaultdict(list)
     for child in parent.children:
         if child.tag:
@@ -166,6 +210,7 @@ def _build(node: Node) -> set[tuple[str, str]]:
     return set(zip(tree.tags[node.at + 1 : end], tree.classes[node.at + 1 : end], strict=True))
 
 
+@remembered
 def is_repeated(node: Node) -> bool:
     """Whether it is a row, or has a sibling that is built like it."""
     if node.role in ROWS:
@@ -177,10 +222,11 @@ def is_repeated(node: Node) -> bool:
         other is not node
         and plain_classes(other)[:1] == classes
         and 2 * len(build & _build(other)) >= len(build | _build(other))
-        for other in _rows_by_tag(node.parent)[node.tag][:8]
+        for other in rows_by_tag(node.parent)[node.tag][:8]
     )
 
 
+@remembered
 def row_around(node: Node) -> Node | None:
     """The nearest record that says more than the node itself does."""
     for row in node.ancestors:
@@ -196,7 +242,7 @@ def repeats(tree: Tree) -> Iterator[list[Node]]:
     for parent in tree:
         if parent.end - parent.at < 3 or parent.role == "row":
             continue
-        for siblings in _rows_by_tag(parent).values():
+        for siblings in rows_by_tag(parent).values():
             rows = [row for row in siblings if row.text and is_repeated(row) and not is_header(row)]
-            if len(rows) > 1 and rows[0].role != "definition":
+            if len(rows) > 1 and rows[0].role not in ("definition", "button"):
                 yield rows

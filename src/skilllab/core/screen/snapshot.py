@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
-from pydantic import SkipValidation, field_validator
+from pydantic import Field, SkipValidation, field_validator
 
 from skilllab.core.errors import StepError
 from skilllab.core.screen import outline, records
@@ -20,7 +20,9 @@ class Snapshot(Value):
     focus: int | None = None
     stamp: int = 0
     """Names this snapshot to the page, which can then send only what has changed since."""
-    columns: dict[str, SkipValidation[list[Json]]] = {name: [] for name in COLUMNS}
+    columns: dict[str, SkipValidation[list[Json]]] = Field(
+        default_factory=lambda: {name: [] for name in COLUMNS}
+    )
     """One entry in each for every visible node, in document order. `Tree` reads them."""
 
     @field_validator("columns")
@@ -81,6 +83,11 @@ class Snapshot(Value):
         """What a person reads there: a field's value, or else the text."""
         return self.node(ref).reading
 
+    def read(self, ref: int) -> Json:
+        """The rows of a table or a list, or else the text."""
+        node = self.node(ref)
+        return records.table_of(node) or node.reading
+
     def describe(self, ref: int) -> str:
         """An element in words, as in `button "Save" in row "Ada"`."""
         return outline.describe(self.node(ref))
@@ -91,7 +98,7 @@ class Snapshot(Value):
 
     def records(self) -> list[list[dict[str, Json]]]:
         """The records of each list, table or set of cards on the page."""
-        return [records.records_of(rows) for rows in records.repeats(self.tree)]
+        return [list(map(records.record_of, rows)) for rows in records.repeats(self.tree)]
 
     def _shown(self) -> Iterator[Json]:
         yield self.url
@@ -105,6 +112,8 @@ class Snapshot(Value):
 
     def __repr__(self) -> str:
         return f"<Snapshot of {self.url}: {len(self.columns['refs'])} nodes>"
+
+    __str__ = __repr__
 
 
 def _spliced(old: list[Json], fresh: list[Json], reused: list[list[int]]) -> list[Json]:

@@ -1,8 +1,10 @@
 """A snapshot's columns, read as a tree. A node is made only when it is asked for."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from functools import cached_property, wraps
-from itertools import compress, count
+from itertools import accumulate, compress, count
 from typing import Any, TypeVar
 
 from skilllab.core.values import Json
@@ -13,6 +15,9 @@ BUTTONS = frozenset({"button", "link", "menuitem", "tab", "option", "treeitem"})
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "select", "slider"})
 TOGGLES = frozenset({"checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio"})
 CONTROLS = BUTTONS | FIELDS | TOGGLES
+
+LARGEST_RECORD = 400
+"""In nodes. Anything larger is a part of the page."""
 
 T = TypeVar("T")
 
@@ -54,8 +59,22 @@ class Tree:
         return [self[at] for at in self.places(self.tags, set(tags), range(len(self)))]
 
     def having(self, prop: str) -> list["Node"]:
-        described = compress(count(), self.props)
-        return [self[at] for at in described if self.props[at].get(prop)]  # type: ignore[union-attr]
+        described = zip(compress(count(), self.props), filter(None, self.props), strict=True)
+        return [self[at] for at, props in described if props.get(prop)]
+
+    def mentions(self, text: str) -> list["Node"]:
+        """The nodes in whose own text this begins, in any case."""
+        whole, ends = self._lowered
+        found = re.finditer(re.escape(text.lower()), whole) if text else ()
+        return [self[at] for at in dict.fromkeys(bisect_right(ends, hit.start()) for hit in found)]
+
+    @cached_property
+    def _lowered(self) -> tuple[str, list[int]]:
+        texts = self.texts
+        whole = "".join(texts)
+        if len(lowered := whole.lower()) != len(whole):  # a few capitals lower to two letters
+            texts = [text.lower() for text in texts]
+        return lowered, list(accumulate(map(len, texts)))
 
     def text_at(self, at: int) -> str:
         return "".join(self.texts[at : at + self.sizes[at]]).strip()
@@ -66,8 +85,16 @@ class Tree:
         return "".join(map(chr, self.depths))
 
     @cached_property
+    def headings(self) -> list[int]:
+        return list(self.places(self.roles, {"heading"}, range(len(self))))
+
+    @cached_property
     def modals(self) -> list["Node"]:
         return self.having("modal")
+
+    @cached_property
+    def clickables(self) -> list["Node"]:
+        return [node for node in self.having("clickable") if node.role not in FIELDS | TOGGLES]
 
 
 def remembered(derive: Callable[["Node"], T]) -> Callable[["Node"], T]:
@@ -177,10 +204,9 @@ class Node:
         """Whether it is inert, or behind a modal dialog of its own document or one around it."""
         if any(node.props.get("inert") for node in (self, *self.ancestors)):
             return True
-        top = {modal.frame: modal for modal in self.tree.modals}
-        return any(
-            self not in modal and (not frame or self in frame) for frame, modal in top.items()
-        )
+        topmost = {modal.frame: modal for modal in self.tree.modals}
+        over = (modal for frame, modal in topmost.items() if not frame or self in frame)
+        return any(self not in modal for modal in over)
 
     @property
     def frame(self) -> "Node | None":
