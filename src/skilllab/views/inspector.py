@@ -1,0 +1,39 @@
+"""What the tool inspector shows and does."""
+
+import time
+
+from skilllab.core.errors import ToolError
+from skilllab.core.tool import Call
+from skilllab.core.values import Json
+from skilllab.runtime.session import Session
+from skilllab.views.wiring import Wiring
+from skilllab.widgets import wording
+from skilllab.widgets.log import CallLog
+
+
+class Inspector(Wiring):
+    def __init__(self, session: Session) -> None:
+        self._log = CallLog(session.calls)
+        super().__init__(session, self.call, self._log.outcome)
+        session.called.connect(self._called)
+
+    async def topics(self) -> dict[str, Json]:
+        session = self.session
+        tools = session.mask([wording.tool_entry(tool) for tool in session.tools])
+        lack = "" if session.webmcp else "This browser has no WebMCP. Run `skilllab setup`."
+        problem = "This page is closed." if session.closed else lack
+        return {"tools": {"tools": tools, "problem": problem}, "calls": self._log.entries}
+
+    async def call(self, name: str, arguments: dict[str, Json]) -> dict[str, Json]:
+        result, error, began = None, None, time.perf_counter()
+        try:
+            result = await self.session.call(name, arguments)
+        except ToolError as failure:
+            error = failure.reason
+        seconds = time.perf_counter() - began
+        call = Call(tool=name, arguments=arguments, result=result, error=error, seconds=seconds)
+        return wording.outcome(self.session.mask(call))
+
+    def _called(self, call: Call) -> None:
+        self._log.add(call)
+        self.touch()

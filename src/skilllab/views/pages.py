@@ -1,0 +1,69 @@
+"""The three ways to show a page."""
+
+from base64 import b64encode
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal
+from weakref import WeakValueDictionary
+
+from skilllab.core.errors import StepError
+from skilllab.core.tool import Tool
+from skilllab.runtime.background import wait
+from skilllab.runtime.session import Session
+from skilllab.views.inspector import Inspector
+from skilllab.views.live import Live
+from skilllab.views.wiring import Wiring
+from skilllab.widgets.cards import ToolList
+
+if TYPE_CHECKING:
+    from skilllab.page import Page
+    from skilllab.widgets.panel import Bundle, Panel
+
+_wirings: WeakValueDictionary[tuple[type[Wiring], Session], Wiring] = WeakValueDictionary()
+"""All of a page's widgets share one wiring of each kind."""
+
+
+def page_view(page: "Page") -> "Panel":
+    panel = _wired(page, "page", Live, Inspector)
+    panel.still = lambda: _picture(page, panel)
+    return panel
+
+
+def live_view(page: "Page") -> "Panel":
+    panel = _wired(page, "live", Live)
+    panel.still = lambda: _picture(page, panel)
+    return panel
+
+
+def inspector(page: "Page") -> "Panel":
+    async def tools() -> list[Tool]:
+        return page.session.mask(page.session.tools)
+
+    panel = _wired(page, "inspector", Inspector)
+    panel.still = lambda: {"text/html": ToolList(wait(tools()))._repr_html_()}
+    return panel
+
+
+def _wired(
+    page: "Page", view: Literal["page", "live", "inspector"], *kinds: type[Wiring]
+) -> "Panel":
+    from skilllab.widgets.panel import Panel
+
+    session = page.session
+    panel = Panel(
+        view, lambda: repr(page) if view != "inspector" else f"<Tools of {page.site.name}>"
+    )
+
+    async def wire() -> None:
+        for kind in kinds:
+            wiring = _wirings.get((kind, session)) or kind(session)
+            _wirings[kind, session] = wiring
+            await wiring.attach(panel)
+
+    wait(wire())
+    return panel
+
+
+def _picture(page: "Page", panel: "Panel") -> "Bundle":
+    with suppress(StepError):  # closed, or waiting on a dialog
+        panel.poster = page.screenshot()
+    return {"image/jpeg": b64encode(panel.poster).decode()} if panel.poster else {}

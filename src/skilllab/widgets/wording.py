@@ -1,0 +1,106 @@
+"""Values in the words and shapes that both cards and live views show."""
+
+import json
+import re
+
+from skilllab.core.action import MARKS
+from skilllab.core.demo import Step
+from skilllab.core.tool import Call, Tool
+from skilllab.core.values import Json, brief
+
+TEXT_LIMIT = 20_000
+"""Characters of a result that are shown."""
+BADGES = {"readOnly": "read-only", "untrustedContent": "untrusted content"}
+NAMES = re.compile(r"`([^`]+)`|\{(\w+)\}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.1f} s"
+    return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"
+
+
+def pretty(data: Json) -> str:
+    text = data if isinstance(data, str) else json.dumps(data, indent=2, ensure_ascii=False)
+    rest = len(text) - TEXT_LIMIT
+    return text if rest <= 0 else f"{text[:TEXT_LIMIT]}\n… and {rest:,} more characters"
+
+
+def badges(tool: Tool) -> list[str]:
+    annotations = [BADGES.get(name, name) for name, holds in tool.annotations.items() if holds]
+    return annotations + ["form"] * tool.form + ["in a frame"] * bool(tool.frame)
+
+
+def fields(schema: Json) -> list[dict[str, Json]]:
+    """The properties that a schema lists. Pages may register any nonsense as a schema."""
+    required = schema["required"] if isinstance(schema.get("required"), list) else []
+    properties = {name: _record(one) for name, one in _record(schema.get("properties")).items()}
+    return [
+        {
+            "name": name,
+            "accepts": _accepts(one),
+            "optional": name not in required,
+            "secret": bool(one.get("writeOnly")),
+            "about": str(one.get("description", "")),
+        }
+        for name, one in properties.items()
+    ]
+
+
+def _record(value: Json) -> dict[str, Json]:
+    return value if isinstance(value, dict) else {}
+
+
+def _accepts(schema: dict[str, Json]) -> str:
+    if isinstance(schema.get("enum"), list):
+        return "one of " + brief(schema["enum"], 120).removeprefix("[").removesuffix("]")
+    kinds = schema.get("type", "any value")
+    return " or ".join(map(str, kinds)) if isinstance(kinds, list) else str(kinds)
+
+
+def spans(sentence: str) -> list[tuple[str, str]]:
+    """A skill's sentence as (kind, text), where a kind is "text", "name" or "input"."""
+    parts = enumerate(NAMES.split(sentence))
+    return [(("text", "name", "input")[at % 3], part) for at, part in parts if part]
+
+
+def tool_entry(tool: Tool) -> dict[str, Json]:
+    return {
+        "name": tool.name,
+        "description": tool.description,
+        "schema": tool.input_schema,
+        "badges": badges(tool),
+    }
+
+
+def log_entry(index: int, call: Call) -> dict[str, Json]:
+    return {
+        "index": index,
+        "text": str(call),
+        "caller": call.caller,
+        "ok": call.error is None,
+        "took": duration(call.seconds),
+    }
+
+
+def outcome(call: Call) -> dict[str, Json]:
+    return {
+        "tool": call.tool,
+        "arguments": call.arguments,
+        "ok": call.error is None,
+        "took": duration(call.seconds),
+        "text": pretty(call.result if call.error is None else call.error),
+    }
+
+
+def step_line(step: Step) -> dict[str, str]:
+    if step.kind == "call":
+        detail = ", ".join(f"{name}={brief(value, 40)}" for name, value in step.arguments.items())
+        return {"kind": "call", "verb": step.tool, "detail": detail}
+    verb = step.verb.replace("_", " ")
+    kind = "mark" if step.verb in MARKS else "action"
+    return {"kind": kind, "verb": verb, "detail": str(step).removeprefix(verb).strip()}
