@@ -1,1 +1,47 @@
 """Show a web task in JupyterLab, get a checked skill, run it headless."""
+
+from skilllab.core.action import Action
+from skilllab.core.demo import Demo
+from skilllab.core.errors import (
+    ProgramError,
+    RecordingError,
+    SetupError,
+    SkillLabError,
+    StepError,
+    StoreError,
+    SynthesisError,
+    ToolError,
+    UsageError,
+)
+from skilllab.core.run import Run
+from skilllab.core.site import Site
+from skilllab.core.skill import Skill
+from skilllab.core.tool import Call, Tool
+from skilllab.experiments import Job, Results
+from skilllab.lab import Lab
+from skilllab.page import Page
+from skilllab.runtime.nesting import allow_asyncio_run
+
+__all__ = [
+    "Action",
+    "Call",
+    "Demo",
+    "Job",
+    "Lab",
+    "Page",
+    "ProgramError",
+    "RecordingError",
+    "Results",
+    "Run",
+    "SetupError",
+    "Site",
+    "Skill",
+    "SkillLabError",
+    "StepError",
+    "StoreError",
+    "SynthesisError",
+    "Tool",
+    "ToolError",
+    "UsageError",
+    "allow_asyncio_run",
+]

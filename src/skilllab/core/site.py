@@ -21,13 +21,17 @@ def path_of(url: str) -> str:
     return urlsplit(url)._replace(scheme="", netloc="").geturl() or "/"
 
 
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    return host in ("localhost", "::1") or host.startswith("127.") or host.endswith(".localhost")
+
+
 def full_url(address: str) -> str:
     """An address as people type it, with its scheme filled in."""
     address = address.strip()
     if "://" in address or address.startswith(("about:", "data:")):
         return address
-    is_local = address.startswith(("localhost", "127.", "[::1]"))
-    return f"{'http' if is_local else 'https'}://{address}"
+    return f"{'http' if is_loopback(f'//{address}') else 'https'}://{address}"
 
 
 class Site(Value):

@@ -1,0 +1,112 @@
+"""Hands out contexts from one Chromium, which starts on first use and again after a crash."""
+
+import asyncio
+from collections.abc import Iterator
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from skilllab.browser.chromium import Chromium
+from skilllab.browser.context import VIEWPORT, Context
+from skilllab.browser.protocol import Message
+from skilllab.browser.signal import until
+from skilllab.browser.tab import auto_attach
+from skilllab.core.errors import StepError
+
+
+class Browser:
+    def __init__(self, downloads: Path, *, headed: bool = False) -> None:
+        self.chromium: Chromium | None = None
+        self._downloads = downloads
+        self._headed = headed
+        self._starting = asyncio.Lock()
+        self._contexts: WeakValueDictionary[str, Context] = WeakValueDictionary()
+
+    async def new_context(self, *, watched: bool) -> Context:
+        """A context that nothing has used, with one blank tab."""
+        try:
+            return await self._new_context(watched)
+        except StepError:  # Chromium died, and we had not yet heard
+            return await self._new_context(watched)
+
+    async def close(self) -> None:
+        async with self._starting:
+            if self.chromium:
+                await self.chromium.close()
+
+    async def _new_context(self, watched: bool) -> Context:
+        chromium = await self._running()
+        send = chromium.channel.send
+        name = (await send("Target.createBrowserContext"))["browserContextId"]
+        context = Context(chromium, name, self._downloads, watched=watched, headed=self._headed)
+        self._contexts[name] = context
+        try:
+            send(
+                "Browser.setDownloadBehavior",
+                behavior="allowAndName",
+                browserContextId=name,
+                downloadPath=str(self._downloads),
+                eventsEnabled=True,
+            )
+            width, height = VIEWPORT
+            await send(
+                "Target.createTarget",
+                url="about:blank",
+                browserContextId=name,
+                width=width,
+                height=height,
+                newWindow=True,
+            )
+            await until(context.changed, lambda: context.tabs or not chromium.alive, None)
+            await context.tab.channel.send("Runtime.evaluate", expression="0")
+        except asyncio.CancelledError:
+            await context.close()
+            raise
+        return context
+
+    async def _running(self) -> Chromium:
+        async with self._starting:
+            if self.chromium and self.chromium.alive:
+                return self.chromium
+            if self.chromium:
+                await self.chromium.close()
+            self.chromium = chromium = await Chromium.launch(headed=self._headed)
+            chromium.channel.on("Target.attachedToTarget", lambda e: self._attached(chromium, e))
+            chromium.channel.on("Target.detachedFromTarget", self._detached)
+            chromium.channel.on("Browser.downloadWillBegin", self._download_began)
+            chromium.channel.on("Browser.downloadProgress", self._download_progressed)
+            chromium.connection.on_lost.connect(self._lost)
+            await auto_attach(chromium.channel, [{"type": "page"}])
+            return chromium
+
+    def _live(self) -> Iterator[Context]:
+        return iter(list(self._contexts.values()))
+
+    def _attached(self, chromium: Chromium, event: Message) -> None:
+        target = event["targetInfo"]
+        channel = chromium.connection.attach(event["sessionId"])
+        if context := self._contexts.get(target.get("browserContextId")):
+            context.adopt(channel, target["targetId"])
+        else:
+            channel.send("Runtime.runIfWaitingForDebugger")
+
+    def _detached(self, event: Message) -> None:
+        for context in self._live():
+            for tab in context.tabs:
+                if tab.channel.session == event["sessionId"]:
+                    return context.drop(tab)
+        return None
+
+    def _download_began(self, event: Message) -> None:
+        for context in self._live():
+            if any(event["frameId"] in tab.frames for tab in context.tabs):
+                context.downloads.began(event)
+
+    def _download_progressed(self, event: Message) -> None:
+        for context in self._live():
+            context.downloads.progressed(event)
+
+    def _lost(self) -> None:
+        for context in self._live():
+            for tab in tuple(context.tabs):
+                context.drop(tab)
+            context.changed.emit()

@@ -1,0 +1,204 @@
+// Knows when a page has finished reacting. It runs in the page's own world, because that is where
+// timers and requests are made. Each piece of work remembers what caused it, so that the
+// consequences of an action are waited for while polls and endless animations are not.
+
+/**
+ * @typedef {object} Cause
+ * @property {boolean} acted Whether it goes back to input or a tool call, rather than to loading.
+ * @property {number} since When that was.
+ * @property {string[] | null} chain The work that led here; null once it has become routine.
+ * @typedef {{until: number}} Work Waited for, up to that time.
+ */
+
+const PATIENCE_MS = {
+  acted: { timer: 1000, request: 10000, animation: 700 },
+  loaded: { timer: 500, request: 1500, animation: 0 },
+};
+const FRAME_MS = 34;
+const LOAD_MS = 1000;
+
+const native = {
+  setTimeout: window.setTimeout.bind(window),
+  clearTimeout: window.clearTimeout.bind(window),
+  now: performance.now.bind(performance),
+};
+/** @type {Cause} */
+const ROUTINE = { acted: false, since: 0, chain: null };
+/** @type {Cause} Whatever ran last is the cause of the promise callbacks that follow it. */
+let current = { acted: false, since: 0, chain: [] };
+/** @type {Map<unknown, Work>} */
+const pending = new Map();
+/** @type {Set<() => void>} */
+const waiters = new Set();
+let hasChannel = false;
+
+const patience = () => (current.acted ? PATIENCE_MS.acted : PATIENCE_MS.loaded);
+
+function acted() {
+  current = { acted: true, since: native.now(), chain: [] };
+}
+
+/**
+ * Notes new work, and returns the cause that it will be of later work.
+ * @param {unknown} key @param {string} kind @param {number} waitMs @param {number} repeats
+ * @returns {Cause}
+ */
+function begin(key, kind, waitMs, repeats) {
+  const { chain, since } = current;
+  const isMoving = kind === "frame" && native.now() - since < patience().animation;
+  const isRoutine = !chain || (!isMoving && chain.filter((k) => k === kind).length > repeats);
+  pending.set(key, { until: isRoutine ? 0 : native.now() + waitMs });
+  return isRoutine ? ROUTINE : { ...current, chain: [...chain, kind] };
+}
+
+/** @param {unknown} key @param {Cause} [cause] */
+function end(key, cause = current) {
+  current = cause;
+  if (pending.get(key)?.until) for (const wake of waiters) wake();
+  pending.delete(key);
+}
+
+/**
+ * Replaces a function by one that looks the same.
+ * @param {any} owner @param {string} name
+ * @param {(call: (...args: any[]) => any, args: any[], self: any) => any} around
+ */
+function wrap(owner, name, around) {
+  owner[name] = new Proxy(owner[name], {
+    apply: (target, self, args) => around((...a) => Reflect.apply(target, self, a), args, self),
+  });
+}
+
+/**
+ * Tracks a function that schedules a callback, and the one that cancels it.
+ * @param {string} set @param {string} clear @param {string} family
+ * @param {(key: string, callback: Function, delay: number) => Cause} note
+ */
+function trackScheduler(set, clear, family, note) {
+  wrap(window, set, (call, [callback, delay, ...rest]) => {
+    if (typeof callback !== "function") return call(callback, delay, ...rest);
+    /** @this {unknown} @param {unknown[]} args */
+    function fire(...args) {
+      if (set === "setInterval") current = cause;
+      else end(key, cause);
+      return callback.apply(this, args);
+    }
+    const id = call(fire, delay, ...rest);
+    const key = `${family}${id}`;
+    const cause = note(key, callback, Number(delay) || 0);
+    return id;
+  });
+  wrap(window, clear, (call, [id]) => {
+    end(`${family}${id}`);
+    return call(id);
+  });
+}
+
+trackScheduler("setTimeout", "clearTimeout", "timer", (key, callback, delay) => {
+  if (delay <= FRAME_MS) return begin(key, "frame", delay + LOAD_MS, 4);
+  const kind = `${delay} ${Function.prototype.toString.call(callback).slice(0, 80)}`;
+  return begin(key, kind, delay <= patience().timer ? delay + LOAD_MS : 0, 0);
+});
+trackScheduler("setInterval", "clearInterval", "timer", (key, _, delay) => {
+  begin(key, "interval", delay <= FRAME_MS ? patience().animation : 0, 0);
+  return ROUTINE;
+});
+trackScheduler("requestAnimationFrame", "cancelAnimationFrame", "frame", (key) =>
+  begin(key, "frame", 3 * FRAME_MS, 1),
+);
+
+/** @param {unknown} key @param {unknown} address */
+const beginRequest = (key, address) =>
+  begin(key, String(address).split("?")[0] ?? "", patience().request, 1);
+
+/** @param {Promise<unknown>} promise @param {unknown} address */
+function trackPromise(promise, address) {
+  const cause = beginRequest(promise, address);
+  return promise.finally(() => end(promise, cause));
+}
+
+wrap(window, "fetch", (call, args) => trackPromise(call(...args), args[0]?.url ?? args[0]));
+for (const reader of ["json", "text", "blob", "arrayBuffer"]) {
+  wrap(Response.prototype, reader, (call, _, self) => trackPromise(call(), `body ${self.url}`));
+}
+/** @type {WeakMap<XMLHttpRequest, Cause>} */
+const requestCauses = new WeakMap();
+/** @type {WeakMap<XMLHttpRequest, unknown>} */
+const requestAddresses = new WeakMap();
+wrap(XMLHttpRequest.prototype, "open", (call, args, request) => {
+  requestAddresses.set(request, args[1]);
+  const onChange = () => request.readyState === 4 && end(request, requestCauses.get(request));
+  request.addEventListener("readystatechange", onChange, true);
+  return call(...args);
+});
+wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
+  requestCauses.set(request, beginRequest(request, requestAddresses.get(request)));
+  return call(...args);
+});
+// A message sent because of an action is waited on until any reply comes.
+wrap(WebSocket.prototype, "send", (call, args, socket) => {
+  const cause = begin(socket, "socket", current.acted ? PATIENCE_MS.loaded.timer : 0, 1);
+  socket.addEventListener("message", () => end(socket, cause), { once: true, capture: true });
+  return call(...args);
+});
+for (const name of /** @type {const} */ (["WebSocket", "EventSource", "Worker"])) {
+  /** @type {any} */ (window)[name] = new Proxy(window[name], {
+    construct(target, args, newTarget) {
+      hasChannel = true;
+      return Reflect.construct(target, args, newTarget);
+    },
+  });
+}
+
+const INPUT = ["pointerdown", "pointerup", "pointerover", "keydown", "keyup", "input", "change"];
+for (const type of [...INPUT, "drop", "scroll"]) {
+  addEventListener(type, acted, { capture: true, passive: true });
+}
+/** @type {any} */ (document).modelContext?.addEventListener("toolactivated", acted);
+
+/** Lets queued tasks run, such as a framework's render. A timer would be held back for longer. */
+const nextTask = () =>
+  new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = resolve;
+    port2.postMessage(0);
+  });
+
+/** Waits for some work to end, or for this long. @param {number} ms */
+const progress = (ms) =>
+  new Promise((resolve) => {
+    const wake = () => {
+      waiters.delete(wake);
+      native.clearTimeout(timer);
+      resolve(0);
+    };
+    const timer = native.setTimeout(wake, ms);
+    waiters.add(wake);
+  });
+
+document.addEventListener("DOMContentLoaded", () => {
+  pending.set(window, { until: native.now() + LOAD_MS });
+  end(document);
+});
+addEventListener("load", () => end(window));
+pending.set(document, { until: 30 * LOAD_MS });
+
+/** Resolves when nothing worth waiting for is left. `busy` says that more may yet come. */
+async function settle() {
+  if (document.readyState === "complete") for (const key of [document, window]) end(key);
+  let waited = false;
+  for (;;) {
+    await nextTask();
+    let until = 0;
+    for (const work of pending.values()) until = Math.max(until, work.until);
+    if (until <= native.now()) break;
+    waited = true;
+    await progress(until - native.now());
+  }
+  acted();
+  return { waited, busy: hasChannel || pending.size > 0 };
+}
+
+Object.defineProperty(window, Symbol.for("skilllab.settle"), { value: settle });
+
+export {};

@@ -1,0 +1,126 @@
+// Form fields: what kind each is, what it holds, and setting those that keys cannot fill.
+
+import { holds } from "./aim.js";
+import { tidyText } from "./meaning.js";
+import { elementOf, focusedElement } from "./snapshot.js";
+
+const TYPED = new Set(["text", "search", "url", "tel", "email", "password", "number"]);
+const PICKED = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
+
+/** @param {Element | null | undefined} element @returns {"line" | "lines" | "picked" | "select" | null} */
+export function fieldKind(element) {
+  if (element instanceof HTMLSelectElement) return "select";
+  if (element instanceof HTMLTextAreaElement) return element.readOnly ? null : "lines";
+  if (element instanceof HTMLInputElement) {
+    if (element.readOnly) return null;
+    return TYPED.has(element.type) ? "line" : PICKED.has(element.type) ? "picked" : null;
+  }
+  return element instanceof HTMLElement && element.isContentEditable ? "lines" : null;
+}
+
+/** @param {Element} field */
+export function textIn(field) {
+  if ("value" in field) return String(field.value);
+  return /** @type {HTMLElement} */ (field).innerText.replaceAll("\u00a0", " ").replace(/\n$/, "");
+}
+
+/** Text without the punctuation, spacing and case that a mask may change. @param {string} text */
+export function essence(text) {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/** @param {number} ref */
+const fieldAt = (ref) => /** @type {HTMLInputElement} */ (elementOf(ref));
+
+/** @param {number} ref */
+export function aboutField(ref) {
+  const field = fieldAt(ref);
+  if (!field?.isConnected) return null;
+  return { kind: fieldKind(field), focused: holds(field, focusedElement()) };
+}
+
+/** Whether the element has the focus, after being given it. @param {number} ref */
+export function takeFocus(ref) {
+  const element = fieldAt(ref);
+  if (!holds(element, focusedElement())) element.focus();
+  return holds(element, focusedElement());
+}
+
+/** Selects all in a field, and returns how much that is; null if it refuses the focus. @param {number} ref */
+export function selectContent(ref) {
+  const field = fieldAt(ref);
+  if (!takeFocus(ref)) return null;
+  if (field.select) field.select();
+  else getSelection()?.selectAllChildren(field);
+  return essence(textIn(field)).length;
+}
+
+/**
+ * Whether a field shows this text. One that has gone, as a code field does when full, took it.
+ * @param {number} ref @param {string} text @param {boolean} exactly
+ */
+export function shows(ref, text, exactly) {
+  const field = fieldAt(ref);
+  const held = textIn(field);
+  if (exactly || held === text) return held === text;
+  return !field.isConnected || (essence(text) === "" ? !essence(held) : isMasked(held, text));
+}
+
+/** A mask may add a prefix or decimals, but it never drops what was typed. @param {string} held @param {string} typed */
+function isMasked(held, typed) {
+  const extra = essence(held).replace(essence(typed), "");
+  return essence(held).includes(essence(typed)) && extra.length <= 3;
+}
+
+/** @param {Element} field */
+function announce(field) {
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** Sets a date, time, colour or range. False if the field cannot hold that. @param {number} ref @param {string} value */
+export function setPicked(ref, value) {
+  const field = fieldAt(ref);
+  const before = field.value;
+  field.value = value;
+  const took =
+    field.type === "range"
+      ? +field.value === +value
+      : field.value === value.toLowerCase() || field.value === value;
+  if (!took) field.value = before;
+  else if (takeFocus(ref)) announce(field);
+  return took;
+}
+
+/** Chooses options by label. If any is missing, changes nothing and lists the labels there are.
+ * @param {number} ref @param {string[]} labels */
+export function chooseOptions(ref, labels) {
+  const select = /** @type {HTMLSelectElement} */ (elementOf(ref));
+  const open = Array.from(select.options).filter((option) => !option.matches(":disabled"));
+  const matches = labels.map((label) => open.filter((o) => tidyText(o.label) === tidyText(label)));
+  const isClear = matches.every((same) => new Set(same.map((option) => option.value)).size === 1);
+  if (!isClear || (labels.length !== 1 && !select.multiple))
+    return open.map((o) => tidyText(o.label));
+  const chosen = matches.map(([option]) => option);
+  if (Array.from(select.options).some((option) => option.selected !== chosen.includes(option))) {
+    select.focus();
+    for (const option of select.options) option.selected = chosen.includes(option);
+    announce(select);
+  }
+  return null;
+}
+
+/** The state of a checkbox, radio button or switch; null for anything else. @param {Element} element */
+export function checkedState(element) {
+  const control = element instanceof HTMLLabelElement ? element.control : element;
+  if (control?.matches("input[type=checkbox], input[type=radio]")) {
+    return /** @type {HTMLInputElement} */ (control).checked;
+  }
+  return element.hasAttribute("aria-checked") ? element.ariaChecked === "true" : null;
+}
+
+/** @param {number} ref */
+export function isChecked(ref) {
+  const element = elementOf(ref);
+  return element?.isConnected ? checkedState(element) : null;
+}

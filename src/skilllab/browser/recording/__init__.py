@@ -1,0 +1,1 @@
+"""Turns what happens on a page into clean steps."""

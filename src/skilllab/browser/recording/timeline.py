@@ -1,0 +1,130 @@
+"""The steps of a recording so far. Each new one may fold into those before it."""
+
+from dataclasses import dataclass, field
+
+from skilllab.core.action import MARKS, Action, Verb
+from skilllab.core.demo import Scene, Step
+from skilllab.core.screen import Snapshot
+from skilllab.core.tool import Call
+from skilllab.core.values import Json
+
+EDITS: tuple[Verb, ...] = ("fill", "select", "check")
+TABS = ("Tab", "Shift+Tab")
+NAVIGATION: tuple[Verb, ...] = ("goto", "back", "forward", "reload", "switch_tab", "close_tab")
+
+
+@dataclass(eq=False)
+class Entry:
+    step: Step
+    scene: Scene
+    matters: bool = False
+    """It changed the state, the address or the tools of a site that opts in."""
+
+    @property
+    def action(self) -> Action | None:
+        return self.step if isinstance(self.step, Action) else None
+
+    def did(self, *verbs: Verb, target: int | None = None) -> bool:
+        action = self.action
+        return action is not None and action.verb in verbs and target in (None, action.target)
+
+    def change(self, **fields: Json) -> None:
+        self.step = self.step.model_copy(update=fields)
+
+    @property
+    def is_means(self) -> bool:
+        """Whether this is a step only if the next one could not be done without it."""
+        action = self.action
+        if action is None or action.verb not in ("scroll", "press"):
+            return False
+        return action.verb == "scroll" or action.value in TABS
+
+
+@dataclass
+class Timeline:
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def last(self) -> Entry | None:
+        return self.entries[-1] if self.entries else None
+
+    def add_action(self, action: Action, scene: Scene) -> None:
+        """Adds what a person did by hand."""
+        entry = Entry(action, scene)
+        if action.verb == "scroll" and self.last and self.last.did("scroll", target=action.target):
+            return
+        if action.target is not None and not entry.is_means:
+            self._drop_needless_means(entry, action.target)
+        if action.verb not in EDITS or not self._fold_edit(entry, action):
+            self.entries.append(entry)
+
+    def double(self, target: int) -> None:
+        """Two clicks were a double click, unless the first had already worked a button."""
+        if len(self.entries) < 2:
+            return
+        first, second = self.entries[-2:]
+        if not (first.did("click", target=target) and second.did("click", target=target)):
+            return
+        page = second.scene.snapshot
+        is_button = page is not None and page.node(target).role in ("button", "link")
+        if not (is_button and page != first.scene.snapshot):
+            self.entries.pop()
+            first.change(verb="double_click", value=None)
+
+    def add_call(self, entry: Entry, *, refines: bool = False) -> None:
+        """Adds a call that a person's use of the page made, in place of that use."""
+        assert isinstance(entry.step, Call)
+        given = _leaves(entry.step.arguments)
+        if self.last and self.last.action and not self.last.did(*MARKS, *NAVIGATION):
+            entry.scene = self.entries.pop().scene
+        while (last := self.last) and last.action and last.did(*EDITS):
+            if last.action.verb != "check" and str(last.action.value).casefold() not in given:
+                break
+            entry.scene = self.entries.pop().scene
+        calls = [each for each in self.entries if not each.action or each.matters]
+        if refines and calls and getattr(calls[-1].step, "tool", None) == entry.step.tool:
+            entry.scene = calls[-1].scene
+            self.entries.remove(calls[-1])
+        self.entries.append(entry)
+
+    def since_last_call(self) -> list[Entry]:
+        calls = (at for at, entry in enumerate(self.entries) if not entry.action)
+        return self.entries[max(calls, default=-1) + 1 :]
+
+    def kept(self, *, opted_in: bool) -> list[Entry]:
+        """The entries that are steps. Where the site reports its actions, most UI use is not."""
+        if not opted_in or all(entry.action for entry in self.entries):
+            return list(self.entries)
+        return [e for e in self.entries if e.matters or not e.action or e.did(*MARKS, *NAVIGATION)]
+
+    def _drop_needless_means(self, entry: Entry, target: int) -> None:
+        while (last := self.last) and last.is_means:
+            if not _is_ready(last.scene.snapshot, entry.scene.snapshot, target):
+                return
+            self.entries.pop()
+
+    def _fold_edit(self, entry: Entry, edit: Action) -> bool:
+        """Takes in the clicks that only chose the field. True if it corrects an earlier edit."""
+        while self.last and self.last.did("click", "double_click", target=edit.target):
+            entry.scene = self.entries.pop().scene
+        for earlier in reversed(self.entries):
+            if earlier.did(edit.verb, target=edit.target):
+                earlier.change(value=edit.value)
+                return True
+            if not (edit.verb == "fill" and earlier.did("fill")):
+                break
+        return False
+
+
+def _is_ready(earlier: Snapshot | None, now: Snapshot | None, target: int) -> bool:
+    """Whether a target could already be used in an earlier snapshot, with the same meaning."""
+    if earlier is None or now is None or not earlier.has(target) or not now.has(target):
+        return False
+    return not earlier.node(target).disabled and earlier.describe(target) == now.describe(target)
+
+
+def _leaves(data: Json) -> set[str]:
+    if isinstance(data, dict | list):
+        values = data.values() if isinstance(data, dict) else data
+        return {leaf for value in values for leaf in _leaves(value)}
+    return {str(data).casefold()}

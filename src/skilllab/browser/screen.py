@@ -1,0 +1,104 @@
+"""Waiting for a context's page to settle, and reading it whole, frames included."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from skilllab.browser.context import POPUP_SECONDS, Context
+from skilllab.browser.frame import Frame
+from skilllab.browser.prompts import Blocked
+from skilllab.browser.protocol import Gone, ProtocolError
+from skilllab.browser.signal import until
+from skilllab.core.screen import Snapshot
+
+SETTLE = "globalThis[Symbol.for('skilllab.settle')]?.()"
+
+
+class Calm(NamedTuple):
+    waited: bool = False
+    """The page was still at work when asked."""
+    busy: bool = False
+    """It has long timers, polls or sockets, so more may come."""
+
+
+class Screen:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.working_frame: Frame | None = None
+        """The child frame last acted in. The others, such as adverts, are not waited for."""
+        self._last: WeakKeyDictionary[Frame, Snapshot] = WeakKeyDictionary()
+
+    async def settle(self) -> Calm:
+        """Waits for what the last action set off: navigation, requests, timers and downloads."""
+        context = self.context
+        while True:
+            tab = context.tab
+            calm = Calm()
+            if (child := self.working_frame) and child.id in tab.frames:
+                calm = await self.settle_frame(child)
+            main = await self.settle_frame(tab.main)
+            if context.expects_popup:
+                await until(context.changed, lambda: not context.expects_popup, POPUP_SECONDS)
+            await until(context.changed, lambda: not context.downloads.under_way, None)
+            if context.tab is tab and (context.prompts.dialog or not tab.main.navigating):
+                return Calm(calm.waited or main.waited, main.busy or len(tab.frames) > 1)
+
+    async def settle_frame(self, frame: Frame) -> Calm:
+        tab, prompts = self.context.tab, self.context.prompts
+        waited = False
+        while True:
+            waited |= frame.navigating
+            await tab.arrive(frame, unless=lambda: prompts.dialog)
+            if prompts.dialog or tab.closed or frame.id not in tab.frames:
+                return Calm(waited)
+            with suppress(Gone, Blocked):
+                report = await frame.page.value(SETTLE) or {}
+                if not frame.navigating:
+                    return Calm(waited or report.get("waited", False), report.get("busy", False))
+            waited = True
+
+    async def look(self) -> Snapshot:
+        """The front tab as it is now. While a dialog is open, that is all there is."""
+        while True:
+            if dialog := self.context.prompts.dialog:
+                return Snapshot.of_dialog(dialog.url, dialog.kind, dialog.message)
+            tab = self.context.tab
+            try:
+                await self._read(tab.main)
+            except (Gone, Blocked):
+                await self.settle()
+            else:
+                return self.composed(tab.main, {})
+
+    def composed(self, frame: Frame, known: Mapping[Frame, Snapshot]) -> Snapshot:
+        """A frame with its children inside, each as in `known` or else as last read."""
+        snapshot = known.get(frame) or self._last.get(frame) or Snapshot(url=frame.url)
+        for child in self._children(frame):
+            host = frame.hosts.get(child.id)
+            if host is not None and snapshot.has(host):
+                snapshot = snapshot.graft(host, self.composed(child, known))
+        return snapshot
+
+    async def next_change(self, seconds: float) -> None:
+        """Waits until the page changes, but no longer than this."""
+        with suppress(Gone, Blocked):
+            await self.context.tab.main.run("nextChange", seconds * 1000)
+
+    def _children(self, frame: Frame) -> list[Frame]:
+        frames = (each for tab in self.context.tabs for each in tab.frames.values())
+        return [each for each in frames if each.parent is frame]
+
+    async def _read(self, frame: Frame) -> None:
+        last = self._last.get(frame) or Snapshot(url=frame.url)
+        self._last[frame] = snapshot = last.updated(await frame.run("look", last.stamp))
+        if children := self._children(frame):
+            await asyncio.gather(*(self._read_child(frame, snapshot, each) for each in children))
+
+    async def _read_child(self, parent: Frame, around: Snapshot, child: Frame) -> None:
+        try:
+            if around.has(await parent.host(child)):
+                await self._read(child)
+        except (Gone, ProtocolError):  # it is loading, or has just been removed
+            self._last.pop(child, None)

@@ -1,0 +1,88 @@
+"""A login as data: a context's cookies, and the web storage of its origins."""
+
+import asyncio
+import json
+from contextlib import suppress
+from typing import TypedDict
+
+from skilllab.browser import scripts
+from skilllab.browser.context import Context
+from skilllab.browser.frame import Frame
+from skilllab.browser.prompts import Blocked
+from skilllab.browser.protocol import Channel, Gone, Message
+from skilllab.core.site import origin_of
+
+COOKIE_KEYS = {"name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "partitionKey"}
+SEED = """if (location.origin === %(origin)s) for (const [store, items] of [
+  [localStorage, %(local)s], [sessionStorage, %(session)s]]) {
+  for (const key in items) if (store.getItem(key) === null) store.setItem(key, items[key]);
+}"""
+
+
+class Login(TypedDict):
+    cookies: dict[str, Message]
+    """By domain, path and name."""
+    origins: dict[str, Message]
+    """By origin, its `local` and `session` items."""
+    visited: list[str]
+    """Every origin that a tab went to or through."""
+
+
+async def read_login(context: Context) -> Login:
+    """What the context holds now. Web storage is that of the open frames."""
+    jar = await context.chromium.channel.send("Storage.getCookies", browserContextId=context.id)
+    login = Login(cookies={}, origins={}, visited=sorted(set(context.visited)))
+    for cookie in jar["cookies"]:
+        kept = {key: value for key, value in cookie.items() if key in COOKIE_KEYS}
+        expiry = {} if cookie["session"] else {"expires": cookie["expires"]}
+        login["cookies"]["{domain} {path} {name}".format(**cookie)] = kept | expiry
+    for frame in [frame for tab in context.tabs for frame in tab.frames.values()]:
+        with suppress(Gone, Blocked):
+            context.prompts.check_clear()
+            if stored := await frame.run("storedItems"):
+                login["origins"][stored.pop("origin")] = stored
+    return login
+
+
+async def apply_login(context: Context, login: Login) -> None:
+    """Signs in a context that has not been anywhere yet."""
+    await asyncio.gather(
+        context.chromium.channel.send(
+            "Storage.setCookies",
+            cookies=list(login["cookies"].values()),
+            browserContextId=context.id,
+        ),
+        *(_seed(context, origin, items) for origin, items in login["origins"].items()),
+    )
+
+
+async def _seed(context: Context, origin: str, items: Message) -> None:
+    """Fills an origin's storage at its first visit only, so that signing out still works."""
+    tab = context.tab
+    channel: Channel = tab.channel
+    values = {key: json.dumps(value) for key, value in (items | {"origin": origin}).items()}
+    script = await channel.send(
+        "Page.addScriptToEvaluateOnNewDocument", source=SEED % values, worldName=scripts.WORLD
+    )
+
+    def visited(frame: Frame) -> None:
+        if origin_of(frame.url) == origin:
+            disconnect()
+            channel.send("Page.removeScriptToEvaluateOnNewDocument", **script)
+
+    disconnect = tab.left_document.connect(visited)
+
+
+def refreshed(saved: Login, began: Login, now: Login) -> Login:
+    """A saved login, with what one context has changed since it began from it."""
+
+    def merged(
+        old: dict[str, Message], first: dict[str, Message], last: dict[str, Message]
+    ) -> dict[str, Message]:
+        return old | {key: value for key, value in last.items() if first.get(key) != value}
+
+    return Login(
+        cookies=merged(saved["cookies"], began["cookies"], now["cookies"]),
+        origins=merged(saved["origins"], began["origins"], now["origins"]),
+        visited=saved["visited"],
+    )

@@ -1,0 +1,68 @@
+"""Where a skill may go, and which files it may hand to a page."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import orjson
+
+from skilllab.core.errors import StepError
+from skilllab.core.site import is_loopback, origin_of, path_of
+from skilllab.core.values import Json
+
+
+class Bounds:
+    def __init__(self, origins: Iterable[str], remap: Mapping[str, str], inputs: Json) -> None:
+        self.refused: str | None = None
+        """The first address that a tab was kept from."""
+        self._remap = remap
+        self._origins = {origin_of(self.remapped(origin)) for origin in origins}
+        self._files = set(_texts(inputs))
+        ports = _jupyter_ports()
+        self._origins -= {o for o in self._origins if is_loopback(o) and urlsplit(o).port in ports}
+
+    def remapped(self, url: str) -> str:
+        origin = origin_of(url)
+        return self._remap[origin] + path_of(url) if origin in self._remap else url
+
+    def allows(self, url: str) -> bool:
+        return url.startswith(("http://", "https://")) and origin_of(url) in self._origins
+
+    def lets_tab_go(self, url: str) -> bool:
+        if not (allowed := self.allows(url)):
+            self.refused = self.refused or url
+        return allowed
+
+    def check_address(self, url: str) -> None:
+        if not self.allows(url):
+            raise StepError(
+                "origin_refused",
+                f"{origin_of(url)} is not among the origins that this skill may use "
+                f"({', '.join(sorted(self._origins)) or 'none'}). If it is part of the site, "
+                "declare it with sl.Site(..., origins=[...]).",
+            )
+
+    def check_files(self, value: Json) -> None:
+        for path in _texts(value):
+            if path not in self._files:
+                raise StepError("file_refused", f"{path} was not given as an input.")
+
+
+def _texts(data: Json) -> Iterator[str]:
+    if isinstance(data, dict | list):
+        for each in data.values() if isinstance(data, dict) else data:
+            yield from _texts(each)
+    else:
+        yield str(data)
+
+
+def _jupyter_ports() -> set[int]:
+    """A Jupyter server's pages control the lab, so no skill may reach them."""
+    from jupyter_core.paths import jupyter_runtime_dir
+
+    ports = set()
+    for path in Path(jupyter_runtime_dir()).glob("jpserver-*.json"):
+        with suppress(OSError, ValueError, KeyError):  # its server is starting or has just stopped
+            ports.add(orjson.loads(path.read_bytes())["port"])
+    return ports

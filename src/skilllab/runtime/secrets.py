@@ -1,0 +1,106 @@
+"""Keeps secret values out of whatever is stored or shown."""
+
+import re
+from collections.abc import Mapping
+from typing import TypeVar
+from urllib.parse import quote, quote_plus
+
+from pydantic import BaseModel
+
+from skilllab.core.demo import Scene, secret_mark
+from skilllab.core.screen import Snapshot
+from skilllab.core.tool import Tool
+from skilllab.core.values import Json, brief
+
+T = TypeVar("T")
+SECRET_NAME = re.compile(
+    r"pass_?(word|wd|code|phrase)$|(^|_)t?otp($|_)|one_?time_?code|api_?key$|secret$", re.IGNORECASE
+)
+SHORT = 8
+"""A shorter secret is masked only as a whole word, since it may be part of ordinary ones."""
+STRUCTURE = frozenset({"kind", "verb", "caller", "code", "id", "skill", "version", "site"})
+"""Fields that hold the lab's own words, never a person's or a page's."""
+
+
+def secret_arguments(tool: Tool | None, arguments: Mapping[str, Json]) -> dict[str, str]:
+    """The arguments of a call that are passwords or the like, by name or by schema."""
+    schemas = (tool.input_schema.get("properties") if tool else None) or {}
+
+    def is_secret(name: str) -> bool:
+        schema = schemas.get(name) if isinstance(schemas, dict) else None
+        marked = isinstance(schema, dict) and (
+            schema.get("format") == "password" or schema.get("writeOnly")
+        )
+        return bool(marked or SECRET_NAME.search(name))
+
+    found = {}
+    for name, value in arguments.items():
+        if isinstance(value, dict):
+            found |= secret_arguments(None, value)
+        elif is_secret(name) and isinstance(value, str | int) and not isinstance(value, bool):
+            found[name] = str(value)
+    return found
+
+
+class Mask:
+    """Replaces each secret, however it is quoted, by its name's mark."""
+
+    def __init__(self, names: Mapping[str, str]) -> None:
+        """`names` gives the name of each value."""
+        self._marks = {
+            form: secret_mark(name)
+            for value, name in names.items()
+            if value.strip()
+            for form in _forms(value)
+        }
+        longest_first = sorted(self._marks, key=len, reverse=True)
+        patterns = (
+            re.escape(form) if len(form) >= SHORT else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
+            for form in longest_first
+        )
+        self._pattern = re.compile("|".join(("«[^«»]*»", *patterns)))
+
+    def __call__(self, data: T) -> T:
+        return self._masked(data) if self._marks else data  # type: ignore[no-any-return]
+
+    def hides(self, data: Json) -> bool:
+        return bool(self(data) != data)
+
+    def scenes(self, scenes: list[Scene]) -> tuple[Scene, ...]:
+        """A picture lags behind its page, so it goes if this page or the last showed a secret."""
+        pages = [self(scene.snapshot) for scene in scenes]
+        shows = [page != scene.snapshot for page, scene in zip(pages, scenes, strict=True)]
+        return tuple(
+            Scene(snapshot=page, frame=None if any(shows[max(at - 1, 0) : at + 1]) else scene.frame)
+            for at, (page, scene) in enumerate(zip(pages, scenes, strict=True))
+        )
+
+    def _masked(self, data: Json) -> Json:
+        if isinstance(data, str):
+            return self._pattern.sub(lambda found: self._marks.get(found[0], found[0]), data)
+        if isinstance(data, dict):
+            return {self._key(key): self._masked(value) for key, value in data.items()}
+        if isinstance(data, list | tuple):
+            return type(data)(self._masked(each) for each in data)
+        if isinstance(data, Snapshot):
+            words = {name: self._masked(data.columns[name]) for name in ("texts", "props")}
+            texts = {"url": self._masked(data.url), "title": self._masked(data.title)}
+            return Snapshot(**texts, focus=data.focus, columns=data.columns | words)
+        if isinstance(data, BaseModel):
+            names = type(data).model_fields.keys() - STRUCTURE - {"target", "onto", "step"}
+            return data.model_copy(update={n: self._masked(getattr(data, n)) for n in names})
+        if isinstance(data, int) and not isinstance(data, bool) and abs(data) > 99:
+            return self._marks.get(str(data), data)
+        return data
+
+    def _key(self, key: Json) -> Json:
+        """An argument called "password" keeps its name, even if that is also its value."""
+        return key if not isinstance(key, str) or key.isidentifier() else self._masked(key)
+
+
+def _forms(value: str) -> set[str]:
+    """A value as it is, in an address, cut short in a message, and as page text."""
+    cut = {brief(value, limit)[1:].removesuffix('"') for limit in (40, 60, 80, 10_000)}
+    in_address = {quote(value, safe=""), quote(value, safe="!*'()"), quote_plus(value)}
+    in_form = quote_plus(value, safe="*").replace("~", "%7E")
+    return {value, " ".join(value.split()), in_form, *cut, *in_address}

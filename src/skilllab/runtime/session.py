@@ -1,0 +1,258 @@
+"""One context on one site: what a page that the user holds, or a run, works with."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Literal, TypeVar
+
+from skilllab.browser import storage
+from skilllab.browser.context import Context
+from skilllab.browser.frame import Frame
+from skilllab.browser.optin import NO_STATE, reported_call
+from skilllab.browser.protocol import Message
+from skilllab.browser.recording.recorder import Recorder
+from skilllab.browser.screen import Screen
+from skilllab.browser.screencast import Screencast
+from skilllab.browser.signal import Signal
+from skilllab.browser.tab import Tab
+from skilllab.core.action import Action
+from skilllab.core.demo import Demo, Scene
+from skilllab.core.errors import RecordingError, StepError, ToolError, UsageError
+from skilllab.core.screen import Snapshot
+from skilllab.core.site import Site, Start, origin_of, path_of
+from skilllab.core.tool import Call, Caller, Tool
+from skilllab.core.values import Json
+from skilllab.runtime.bounds import Bounds
+from skilllab.runtime.gate import Gate
+from skilllab.runtime.recording import Recording
+from skilllab.runtime.schemas import fault
+from skilllab.runtime.secrets import Mask, secret_arguments
+from skilllab.runtime.world import LiveWorld
+from skilllab.store import Workspace
+
+T = TypeVar("T")
+TIMEOUT_SECONDS = 30.0
+LOGGED_CALLS = 1000
+
+
+class Session:
+    def __init__(
+        self,
+        context: Context,
+        site: Site,
+        workspace: Workspace,
+        lab_secrets: Mapping[str, str],
+        seed: int | None = None,
+    ) -> None:
+        self.context = context
+        self.site = site
+        self.seed = seed
+        self.login: str | None = None
+        self.screen = Screen(context)
+        self.screencast = Screencast(context)
+        self.changed = context.changed
+        self.called: Signal[[Call]] = Signal()
+        self.calls: deque[Call] = deque(maxlen=LOGGED_CALLS)
+        self.recording: Recording | None = None
+        self.running = asyncio.Lock()
+        """Held by a run, so that two never act on one page at once."""
+        self._workspace = workspace
+        self._lab_secrets = lab_secrets
+        self._secrets: dict[str, str] = {}
+        self._login_began: storage.Login | None = None
+        self._left_behind: dict[str, Message] = {}
+        """The web storage of origins that the page has left, such as a sign-on provider's."""
+        context.webmcp.ended.connect(lambda invoked, call: self._log(call, invoked.offer.tool))
+        context.heard.connect(self._heard)
+        if site.init_script:
+            context.add_script(site.init_script)
+
+    @property
+    def closed(self) -> bool:
+        return self.context.closed
+
+    @property
+    def webmcp(self) -> bool:
+        return self.context.webmcp.enabled
+
+    @property
+    def tools(self) -> list[Tool]:
+        context = self.context
+        return [] if self.closed else [offer.tool for offer in context.webmcp.offers(context.tab)]
+
+    @property
+    def sign_on_origins(self) -> list[str]:
+        """The origins that signing in went through. Renewing the login may go there again."""
+        return self._login_began["visited"] if self._login_began else []
+
+    def keep_secret(self, values: Mapping[str, Json]) -> None:
+        self._secrets |= {str(value): name for name, value in values.items()}
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        """The name of each secret value that this page must not give away."""
+        return {str(value): name for name, value in self._lab_secrets.items()} | self._secrets
+
+    @property
+    def mask(self) -> Mask:
+        return Mask(self.recording.secrets() if self.recording else self.secrets)
+
+    def world(
+        self, caller: Caller, timeout: float, bounds: Bounds | None = None, *, submit: bool = False
+    ) -> LiveWorld:
+        recorder = self.recording.recorder if self.recording else None
+        gate = Gate(self.screen, caller, self.site.origin, recorder, bounds)
+        return LiveWorld(gate, timeout, submit=submit)
+
+    async def within(self, timeout: float, what: str, work: Awaitable[T]) -> T:
+        """Bounds one of the user's own operations."""
+        try:
+            async with asyncio.timeout(timeout):
+                return await work
+        except TimeoutError:
+            raise StepError("timeout", f"{what} took more than {timeout:g} s.") from None
+
+    async def call(
+        self,
+        name: str,
+        arguments: dict[str, Json],
+        timeout: float = TIMEOUT_SECONDS,
+        *,
+        submit: bool = False,
+    ) -> Json:
+        world = self.world("user", timeout, submit=submit)
+        try:
+            async with asyncio.timeout(timeout):
+                return await world.call(name, arguments)
+        except TimeoutError:
+            reason = f"no answer within {timeout:g} s, so the call was cancelled."
+            if any(
+                t.name == name and t.form and not t.annotations.get("autosubmit")
+                for t in self.tools
+            ):
+                reason += " Its form waits for a person: submit it, or pass submit=True."
+            raise ToolError(name, reason, "timeout") from None
+
+    async def act(
+        self, plan: Action | Callable[[Snapshot], Action], timeout: float = TIMEOUT_SECONDS
+    ) -> Action:
+        """Does an action, or the one that a function makes of the page."""
+        world = self.world("user", timeout)
+        if not isinstance(plan, Action):
+            return await self.within(timeout, "The action", world.do(plan))
+        if self.recording:
+            world.page = await self.screen.look()
+        return await self.within(timeout, str(plan), world.act(plan))
+
+    async def screenshot(self) -> bytes:
+        return await self.within(TIMEOUT_SECONDS, "The screenshot", self.screencast.screenshot())
+
+    async def start_recording(
+        self,
+        goal: str = "",
+        inputs: Mapping[str, Json] | None = None,
+        name: str | None = None,
+        made_by: Literal["person", "script"] = "script",
+        secrets: Iterable[str] = (),
+    ) -> Recording:
+        inputs = dict(inputs or {})
+        if self.recording:
+            raise RecordingError("This page is being recorded already. Stop that recording first.")
+        if problem := fault({}, inputs):
+            raise UsageError(f"The inputs cannot be stored: {problem}.")
+        if unknown := set(secrets) - inputs.keys():
+            raise UsageError(f"secrets names {sorted(unknown)}, which are not among the inputs.")
+        self.keep_secret({name: inputs[name] for name in secrets})
+        recorder = Recorder(self.screen, self.screencast)
+        recorder.know_files([value for value in inputs.values() if isinstance(value, str)])
+        try:
+            await self.within(TIMEOUT_SECONDS, "Starting to record", recorder.start())
+        except BaseException:
+            await recorder.close()
+            raise
+        url = self.context.tab.main.url
+        is_home = origin_of(url) == self.site.origin
+        start = Start(
+            site=self.site.name if is_home else origin_of(url),
+            origin=origin_of(url),
+            path=path_of(url),
+            seed=self.seed if is_home else None,
+            state=None if recorder.state is NO_STATE else recorder.state,
+            login=self.login,
+        )
+        self.recording = Recording(recorder, start, name, made_by, goal, inputs, self.secrets)
+        self.changed.emit()
+        return self.recording
+
+    async def stop_recording(self) -> Demo:
+        """Saves the demonstration. What was recorded is kept even if the page has gone."""
+        if (recording := self.recording) is None:
+            raise RecordingError("This page is not being recorded.")
+        end = Scene()
+        with suppress(StepError):
+            end = await self.within(TIMEOUT_SECONDS, "Settling", recording.recorder.scene())
+        await self.discard_recording()
+        demo = recording.demo(end)
+        await asyncio.to_thread(self._workspace.demos.save, demo)
+        return demo
+
+    async def discard_recording(self) -> None:
+        recording, self.recording = self.recording, None
+        if recording:
+            await recording.recorder.close()
+            self._secrets = recording.secrets()
+            self.changed.emit()
+
+    async def use_login(self, name: str) -> None:
+        self._login_began = self._workspace.logins.load(name)
+        self.login = name
+        await storage.apply_login(self.context, self._login_began)
+
+    async def save_login(self, name: str) -> None:
+        await self.within(TIMEOUT_SECONDS, "Settling", self.screen.settle())
+        now = await storage.read_login(self.context)
+        began = self._login_began or now
+        self._login_began = storage.Login(
+            cookies=now["cookies"],
+            origins=began["origins"] | self._left_behind | now["origins"],
+            visited=sorted({*began["visited"], *now["visited"]}),
+        )
+        self._workspace.logins.save(name, self._login_began)
+        self.login = name
+        self.changed.emit()
+
+    async def refresh_login(self) -> None:
+        """Keeps the cookies and tokens that the site has renewed."""
+        if self.login is None or self._login_began is None or self.closed:
+            return
+        with suppress(StepError):
+            now = await self.within(2, "Reading the login", storage.read_login(self.context))
+            saved = self._workspace.logins.load(self.login)
+            if (newer := storage.refreshed(saved, self._login_began, now)) != saved:
+                self._workspace.logins.save(self.login, newer)
+            self._login_began = newer
+
+    async def close(self) -> None:
+        try:
+            if self.recording and self.recording.made_by == "person" and self.recording.steps:
+                await self.stop_recording()
+            await self.discard_recording()
+            await self.refresh_login()
+        finally:
+            await self.context.close()
+
+    def _heard(self, tab: Tab, _: Frame, message: Message) -> None:
+        if message["type"] == "leaving" and (stored := message.get("stored")):
+            self._left_behind[stored.pop("origin")] = stored
+        elif message["type"] == "acted":
+            offers = self.context.webmcp.offers(tab, message["tool"])
+            tool = offers[0].tool if offers else None
+            self._log(reported_call(message, tool), tool)
+
+    def _log(self, call: Call, tool: Tool | None) -> None:
+        found = secret_arguments(tool, call.arguments)
+        self._secrets = {value: name for name, value in found.items()} | self._secrets
+        names = self.secrets | (self.recording.secrets() if self.recording else {})
+        self.calls.append(call := Mask(names)(call))
+        self.called.emit(call)

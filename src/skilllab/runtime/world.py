@@ -1,0 +1,202 @@
+"""A live page as a program's world: it waits for what is late, and keeps the trace."""
+
+import asyncio
+import difflib
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from skilllab.browser.actions import Hands
+from skilllab.browser.protocol import Gone
+from skilllab.browser.screen import Calm
+from skilllab.browser.signal import until
+from skilllab.browser.webmcp import Offer
+from skilllab.core.action import MARKS, Action
+from skilllab.core.demo import Step
+from skilllab.core.errors import SetupError, StepError, ToolError
+from skilllab.core.screen import Snapshot
+from skilllab.core.tool import Call
+from skilllab.core.values import Json
+from skilllab.core.world import Stale
+from skilllab.runtime.gate import Gate
+
+IDLE_PATIENCE_SECONDS = 2
+"""How long to wait for something on a page that has no timer, request or socket to bring it."""
+POLL_SECONDS = 0.05
+JUST_SETTLED_SECONDS = 0.005
+NOT_READY = re.compile(r"not (yet )?(been )?(loaded|ready|initiali[sz]ed)|still loading", re.I)
+NO_WEBMCP = (
+    "This Chromium has no WebMCP, so pages cannot offer tools. Install version 156 or later with "
+    "`skilllab setup`, or name one in SKILLLAB_CHROMIUM."
+)
+
+
+class LiveWorld:
+    def __init__(self, gate: Gate, timeout: float, *, submit: bool = False) -> None:
+        self.gate = gate
+        self.steps: list[Step] = []
+        """Every step that was begun."""
+        self.page: Snapshot | None = None
+        """As last looked at."""
+        self._screen = gate.screen
+        self._context = gate.screen.context
+        self._submit = submit
+        self._busy_patience = timeout / 2
+        self._waiting_since: float | None = None
+        self._calm = Calm()
+        self._settled_at = 0.0
+        self._scrolling: Hands | None = None
+
+    async def settle(self) -> None:
+        if time.monotonic() - self._settled_at > JUST_SETTLED_SECONDS:
+            self._calm = await self._screen.settle()
+            self._settled_at = time.monotonic()
+        if (bounds := self.gate.bounds) and bounds.refused:
+            bounds.check_address(bounds.refused)
+
+    async def look(self) -> Snapshot:
+        await self.settle()
+        self.page = await self._screen.look()
+        return self.page
+
+    async def changes(self) -> bool:
+        if self._scrolling and await self._scrolling.scroll_on():
+            return True
+        seen = self.page
+        while self._has_patience():
+            await self._screen.next_change(POLL_SECONDS)
+            if await self.look() != seen:
+                return True
+            if self._context.prompts.dialog:
+                return False
+            if self.steps and self.steps[-1].error:
+                return True  # what covered the target may have moved without a trace
+        return False
+
+    async def act(self, action: Action) -> Action:
+        if self.page and action.target is not None and not action.label:
+            action = action.model_copy(update={"label": self.page.describe(action.target)})
+        if self.steps and self.steps[-1].error and self.steps[-1].kind == "action":
+            self.steps.pop()  # this is another try
+        admitted = self.gate.admit(action)
+        began, downloads = time.perf_counter(), self._context.downloads.finished
+        known = len(downloads)
+        self.steps.append(action)
+        try:
+            await self.gate.act(admitted, self.page)
+        except Stale:
+            self.steps.pop()
+            raise
+        except StepError as error:
+            self.steps[-1] = action.model_copy(update={"error": error.message})
+            raise
+        self._scrolling = Hands(self._screen, action) if action.verb == "scroll" else None
+        if action.verb not in MARKS:
+            self._moved_on()
+        if not self._context.closed:
+            await self.settle()
+        files = tuple(str(path) for path in downloads[known:])
+        seconds = time.perf_counter() - began
+        self.steps[-1] = done = action.model_copy(update={"downloads": files, "seconds": seconds})
+        return done
+
+    async def call(self, tool: str, arguments: dict[str, Json]) -> Json:
+        call = await self._call(tool, arguments)
+        while call.error and NOT_READY.search(call.error) and await self._comes_to_more():
+            self.steps.pop()
+            call = await self._call(tool, arguments)
+        self._moved_on()
+        if call.error is not None:
+            self._context.check_open()
+            raise ToolError(tool, call.error)
+        return call.result
+
+    async def do(self, plan: Callable[[Snapshot], Action]) -> Action:
+        """Does the action that `plan` gives for the page, once its target is there."""
+        while True:
+            try:
+                return await self.act(plan(await self.look()))
+            except Stale:
+                continue
+            except StepError as error:
+                can_wait = error.code in ("target_missing", "target_unavailable")
+                if not (can_wait and await self.changes()):
+                    raise
+
+    async def _call(self, tool: str, arguments: dict[str, Json]) -> Call:
+        while True:
+            offer = await self._offer(tool)
+            self.gate.admit_call(offer, arguments)
+            self.steps.append(
+                Call(
+                    tool=tool,
+                    arguments=arguments,
+                    caller=self.gate.caller,
+                    read_only=offer.tool.read_only,
+                    error="it did not answer",
+                )
+            )
+            try:
+                self.steps[-1] = call = await self.gate.call(offer, arguments, submit=self._submit)
+            except Gone:  # the tool went before the call reached it
+                self.steps.pop()
+                await asyncio.sleep(POLL_SECONDS)
+            else:
+                return call
+
+    async def _offer(self, name: str) -> Offer:
+        context = self._context
+
+        def offers() -> list[Offer]:
+            return context.webmcp.offers(context.tab, name)
+
+        await self.settle()
+        context.prompts.check_clear()
+        while not offers():
+            if not context.webmcp.enabled or not self._has_patience():
+                raise await self._missing(name)
+            await until(context.changed, lambda: context.closed or offers(), POLL_SECONDS * 4)
+            await self.settle()
+        first, *others = offers()
+        if others and first.frame.parent:
+            frames = ", ".join(offer.frame.url for offer in (first, *others))
+            raise ToolError(
+                name, f"several frames offer a tool of this name: {frames}", "ambiguous"
+            )
+        return first
+
+    async def _missing(self, name: str) -> ToolError:
+        context = self._context
+        names = [offer.tool.name for offer in context.webmcp.offers(context.tab)]
+        closest = difflib.get_close_matches(name, names, n=8, cutoff=0)
+        reason = f"the page has no such tool. It has {', '.join(closest) or 'none'}"
+        if await self.lacks_webmcp() == "insecure":
+            reason += ": Chromium offers WebMCP only over https or on localhost"
+        return ToolError(name, f"{reason}.", "tool_missing")
+
+    async def lacks_webmcp(self) -> str | None:
+        """Why the page can have no tools, if so. Raises if the browser is the reason."""
+        reason: str | None = None
+        if not self._context.prompts.dialog:
+            with suppress(Gone):
+                reason = await self._context.tab.main.run("lacksWebMCP")
+        if reason == "browser" or not self._context.webmcp.enabled:
+            raise SetupError(NO_WEBMCP)
+        return reason
+
+    async def _comes_to_more(self) -> bool:
+        """Pauses, if the page has something under way and is worth waiting for."""
+        self._calm = await self._screen.settle()
+        if worth := self._calm.busy and self._has_patience():
+            await asyncio.sleep(POLL_SECONDS * 4)
+        return worth
+
+    def _has_patience(self) -> bool:
+        now = time.monotonic()
+        self._waiting_since = self._waiting_since or now
+        idle = min(IDLE_PATIENCE_SECONDS, self._busy_patience)
+        return now - self._waiting_since < (self._busy_patience if self._calm.busy else idle)
+
+    def _moved_on(self) -> None:
+        self._waiting_since, self._settled_at = None, 0
