@@ -28,10 +28,12 @@ setup: $(PACKAGES)
 	$(BIN)/skilllab setup
 
 # Pins what pyproject.toml has gained. ARGS=--upgrade moves the other pins too.
+# Where Pythons differ, the oldest version is kept, as it suits them all.
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--fork-strategy fewest --no-header --no-annotate --quiet -o constraints.txt $(ARGS)
-	sed -i.bak 's/ ;.*//' constraints.txt && rm constraints.txt.bak
+	awk -F '==| ' '!seen[$$1]++ { print $$1 "==" $$2 }' constraints.txt > .venv/constraints.txt
+	mv .venv/constraints.txt constraints.txt
 
 $(PACKAGES): pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"

@@ -34,27 +34,27 @@ class Batch:
 
     async def run(self, place: int) -> Run:
         """The stored run of one row."""
-        return self.runs.add(await self._run_one(self.rows[place]))
+        return self.runs.add(await self._run_one(dict(self.rows[place])))
 
     def close(self) -> None:
         """Frees what the batch holds."""
 
 
 class GuardedBatch(Batch):
-    """Rows for a real site. One that may have written is not run again under the same key.
+    """Rows for a real site. One that may have written is not run again in a batch of that name.
 
     A row is known by its inputs, not by its place or the skill's version, so sorting the table,
     adding to it or teaching the skill again repeats nothing.
     """
 
     def __init__(
-        self, workspace: Workspace, rows: list[Row], run_one: RunOne, skill: Skill, key: str | None
+        self, workspace: Workspace, rows: list[Row], run_one: RunOne, skill: Skill, name: str
     ) -> None:
         from skilllab.store.claims import Claims
 
         super().__init__(workspace, rows, run_one)
         self._skill = skill
-        self._name = json.dumps([skill.start.site, skill.name, key])
+        self._name = name
         self._keys = _row_keys([self._public(row) for row in rows])
         self._claims = Claims(self.runs, workspace.locks, self._name)
         outcomes = {place: last for place in range(len(rows)) if (last := self._last(place))}
@@ -74,7 +74,7 @@ class GuardedBatch(Batch):
                 break
             await asyncio.sleep(POLL_SECONDS)  # another job, perhaps in another process, has it
         try:
-            run = await self._run_one(self.rows[place])
+            run = await self._run_one(dict(self.rows[place]))
         except (SetupError, UsageError):
             self._claims.give_up(row)
             raise

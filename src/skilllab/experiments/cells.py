@@ -6,6 +6,7 @@ A cell that cannot be cast stays as it is, so the schema refuses it and its run 
 import json
 import math
 import re
+import unicodedata
 from contextlib import suppress
 from decimal import Decimal
 
@@ -25,7 +26,7 @@ NUMBERS = {
     for point, group in (".,", ",.")
 }
 """How a number is written, for each decimal mark."""
-TYPOGRAPHY = str.maketrans("\u2212\u00a0\u202f\u2019", "-  '", "$€£¥")
+TYPOGRAPHY = str.maketrans("\u2212\u2019", "-'", "$€£¥")
 MAX_DIGITS = 100
 
 
@@ -39,38 +40,50 @@ def is_blank(cell: Json) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
-def cast_column(cells: dict[int, Json], schema: dict[str, Json]) -> dict[int, Json]:
-    """The cells of one column, by row number."""
+def cast_column(cells: dict[int, Json], schema: dict[str, Json], points: bool) -> dict[int, Json]:
+    """The cells of one column, by row number. With `points`, 1.234 is taken for a fraction."""
     declared = schema.get("type", ())
     types = {declared} if isinstance(declared, str) else set(declared)
     if types & {"number", "integer"} and "string" not in types:
-        return _numbers(cells)
+        return _numbers(cells, points)
     return {row: _cast(cell, types, schema) for row, cell in cells.items()}
 
 
 def _cast(cell: Json, types: set[str], schema: dict[str, Json]) -> Json:
     if types == {"string"} and type(cell) in (int, float, Decimal):
-        return str(_exact(Decimal(str(cell))) if isinstance(cell, float) else cell)
+        return str(_exact(cell) if isinstance(cell, float) else cell)
     if "boolean" in types and "string" not in types:
         return TRUTHS.get(str(cell).strip().lower(), cell)
     if not isinstance(cell, str) or schema.get("writeOnly"):
-        return cell
+        return _without_gaps(cell)
     if types & {"array", "object"}:
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
     return cell.strip()
 
 
-def _numbers(cells: dict[int, Json]) -> dict[int, Json]:
+def _without_gaps(cell: Json) -> Json:
+    """A frame gives each object the fields of all the others, as nulls."""
+    if isinstance(cell, dict):
+        return {name: _without_gaps(value) for name, value in cell.items() if value is not None}
+    return list(map(_without_gaps, cell)) if isinstance(cell, list) else cell
+
+
+def _numbers(cells: dict[int, Json], points: bool) -> dict[int, Json]:
     """A cell such as 1,234 is read by the decimal mark that the rest of its column uses."""
     readings = {row: _readings(cell) for row, cell in cells.items() if isinstance(cell, str)}
     marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
-    numbers = {row: _exact(cell) if type(cell) is Decimal else cell for row, cell in cells.items()}
+    numbers = {
+        row: _exact(cell) if isinstance(cell, float | Decimal) else cell
+        for row, cell in cells.items()
+    }
     for row, found in readings.items():
         if len(set(found.values())) == 1:
             numbers[row] = next(iter(found.values()))
         elif found and len(marks) == 1:
             numbers[row] = found[next(iter(marks))]
+        elif found and points and not marks and "." in cells[row]:
+            numbers[row] = found["."]
         elif found:
             small, large = sorted(found.values(), key=abs)
             raise AmbiguousError(
@@ -82,7 +95,7 @@ def _numbers(cells: dict[int, Json]) -> dict[int, Json]:
 
 def _readings(cell: str) -> dict[str, float]:
     """The number that a cell means, for each decimal mark under which it is one."""
-    text = cell.translate(TYPOGRAPHY).strip()
+    text = unicodedata.normalize("NFKC", cell).translate(TYPOGRAPHY).strip()
     return {
         point: _exact(Decimal(re.sub(rf"[^\deE+\-{point}]", "", text).replace(point, ".")))
         for point, pattern in NUMBERS.items()
@@ -90,5 +103,5 @@ def _readings(cell: str) -> dict[str, float]:
     }
 
 
-def _exact(number: Decimal) -> float:
-    return int(number) if number.is_finite() and number == int(number) else float(number)
+def _exact(number: float | Decimal) -> float:
+    return int(number) if math.isfinite(number) and number == int(number) else float(number)

@@ -11,7 +11,7 @@ from skilllab.experiments.statistics import summarize
 
 COLOURS = ["#3b7dd8", "#e8853a", "#3fa37a", "#9a6bd0", "#d4577a", "#b59a2e", "#35a2b5", "#7d8794"]
 INK, MUTED, FAINT = "#1f2933", "#66717e", "#e9edf2"
-WIDTH, ROW_HEIGHT, BAR = 240, 68, 18
+WIDTH, ROW_HEIGHT, BAR = 230, 68, 18
 DROP = 10
 """Marks sit this far below the middle of their row, with their figures above them."""
 MAX_DOTS = 150
@@ -39,14 +39,14 @@ def overview(frame: pl.DataFrame, by: str) -> Chart:
     groups = summarize(frame, "group").to_dicts()
     names = [group["group"] for group in groups]
     rows = alt.Chart(alt.InlineData([group | _figures(group) for group in groups])).encode(
-        y=alt.Y("group:N", title=None, scale=alt.Scale(domain=names)),
+        y=alt.Y("group:N", axis=None, scale=alt.Scale(domain=names)),
         color=alt.Color("group:N", legend=None, scale=alt.Scale(domain=names, range=COLOURS)),
     )
     size = {"width": WIDTH, "height": ROW_HEIGHT * max(1, len(groups))}
-    panels = (_success(rows), _latency(rows, frame), _tokens(rows, groups))
+    named = rows.encode(y=alt.Y("group:N", title=None, scale=alt.Scale(domain=names)))
+    panels = (_success(named), _latency(rows, frame), _tokens(rows, groups))
     chart = Chart(
         hconcat=[panel.properties(**size) for panel in panels],
-        resolve=alt.Resolve(scale=alt.ScaleResolveMap(y="shared")),
         spacing=44,
         padding=18,
         background="white",
@@ -86,7 +86,7 @@ def _latency(rows: alt.Chart, frame: pl.DataFrame) -> Any:
     return alt.layer(
         rows.properties(data=alt.InlineData(dots))
         .mark_circle(size=34, opacity=0.5, yOffset=alt.ExprRef(f"{DROP} + datum.scatter * {BAR}"))
-        .encode(x=_from_zero("seconds:Q", longest or 1, "~g")),
+        .encode(x=_from_zero("seconds:Q", longest or 1, ",~f")),
         rows.mark_tick(size=BAR + 8, thickness=2, opacity=1, yOffset=DROP).encode(
             x="median_seconds:Q", color=alt.value(INK)
         ),
@@ -98,7 +98,7 @@ def _latency(rows: alt.Chart, frame: pl.DataFrame) -> Any:
 def _tokens(rows: alt.Chart, groups: list[dict[str, Any]]) -> Any:
     most = max((group["mean_tokens"] or 0 for group in groups), default=0)
     return alt.layer(
-        _bars(rows).encode(x=_from_zero("mean_tokens:Q", most or 1000, "~s")),
+        _bars(rows).encode(x=_from_zero("mean_tokens:Q", most or 95, ",~f")),
         rows.mark_tick(size=BAR, thickness=3, opacity=1, yOffset=DROP).encode(x="mean_tokens:Q"),
         _labels(rows, "tokens_label"),
         title=alt.Title("Tokens", subtitle="mean for a run"),
@@ -107,7 +107,7 @@ def _tokens(rows: alt.Chart, groups: list[dict[str, Any]]) -> Any:
 
 def _from_zero(field: str, most: float, format: str) -> alt.X:
     scale = alt.Scale(domain=[0, most * 1.05], nice=True)
-    return alt.X(field, title=None, scale=scale, axis=alt.Axis(tickCount=5, format=format))
+    return alt.X(field, title=None, scale=scale, axis=alt.Axis(tickCount=4, format=format))
 
 
 def _bars(rows: alt.Chart) -> Any:
@@ -121,12 +121,12 @@ def _labels(rows: alt.Chart, field: str) -> Any:
 
 def _figures(group: dict[str, Any]) -> dict[str, str]:
     median, slow, tokens = group["median_seconds"], group["p95_seconds"], group["mean_tokens"]
-    percent = round(100 * group["success_rate"])
+    percent = round(100 * group["success_rate"], 1)
     if 0 < group["success_rate"] < 1:
-        percent = min(max(percent, 1), 99)  # only all is 100%, and only none is 0%
+        percent = min(max(percent, 0.1), 99.9)  # only all is 100%, and only none is 0%
     return {
-        "success_label": f"{percent}%  ({group['successes']:,} of {group['runs']:,})",
-        "latency_label": "not timed" if median is None else f"{_time(median)}  (p95 {_time(slow)})",
+        "success_label": f"{percent:g}% ({group['successes']:,} of {group['runs']:,})",
+        "latency_label": "not timed" if median is None else f"{_time(median)} (p95 {_time(slow)})",
         "tokens_label": "not counted" if tokens is None else f"{tokens:,.0f} tokens",
     }
 

@@ -53,10 +53,10 @@ def full_frame(runs: Runs, ids: Mapping[int, str]) -> pl.DataFrame:
         row=pl.Series(list(ids), dtype=pl.Int64),
         id=pl.Series(list(ids.values()), dtype=pl.String),
         started=(pl.col("started") * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC")),
-        output=_series(outputs),
+        output=json_series(outputs),
     )
     given = [
-        _series([row.get(name) for row in inputs]).alias(
+        json_series([row.get(name) for row in inputs]).alias(
             f"input.{name}" if name in frame.columns else name
         )
         for name in dict.fromkeys(name for row in inputs for name in row)
@@ -67,7 +67,7 @@ def full_frame(runs: Runs, ids: Mapping[int, str]) -> pl.DataFrame:
     )
 
 
-def _series(values: list[Json]) -> pl.Series:
+def json_series(values: list[Json]) -> pl.Series:
     """JSON values in their own type if they share one, and otherwise as JSON text."""
     with suppress(MixedError, UnicodeError, RecursionError):
         return pl.Series(values, dtype=_common_type(values))

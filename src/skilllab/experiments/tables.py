@@ -14,6 +14,7 @@ from skilllab.experiments.cells import AmbiguousError, cast_column, is_blank
 
 MAX_BYTES = 500_000_000
 SEPARATORS = ",;\t|"
+TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum):?\s*", re.IGNORECASE)
 TITLE_LINES = 20
 """How far down the header is looked for."""
 
@@ -39,8 +40,8 @@ def read_table(path: Path, schema: dict[str, Json]) -> list[dict[str, Json]]:
     except pl.exceptions.PolarsError:
         # Polars quotes the cells around a fault, and they may be secrets.
         raise UsageError(
-            f"{path} is not a well-formed {path.suffix} file. "
-            "Look for a quote that is not closed or a line that is cut off, or save it again."
+            f"{path} is not a well-formed {path.suffix} file. Look for a quote that is not closed, "
+            "an end that is cut off or, in JSON Lines, a line that is not one JSON object."
         ) from None
     return read_frame(frame, schema, str(path))
 
@@ -85,11 +86,21 @@ def _read_delimited(text: str, schema: dict[str, Json], source: str) -> list[dic
             )
         if row != header:  # files that were joined repeat it
             rows[number] = row
-    return _inputs([name or "" for name in header[: last + 1]], rows, schema, source)
+    last_row = next((row for row in reversed(body) if any(row)), ())
+    if len(rows) > 1 and TOTAL.fullmatch(next(filter(None, last_row), "")):
+        raise UsageError(
+            f"{source} ends in a row of totals. Delete it, or move it up if it is data."
+        )
+    titles = [name or "" for name in header[: last + 1]]
+    return _inputs(titles, rows, schema, source, points=separator == ",")
 
 
 def _inputs(
-    header: Sequence[str], rows: Mapping[int, Sequence[Json]], schema: dict[str, Json], source: str
+    header: Sequence[str],
+    rows: Mapping[int, Sequence[Json]],
+    schema: dict[str, Json],
+    source: str,
+    points: bool = False,
 ) -> list[dict[str, Json]]:
     """An empty row is left out, and so are an empty cell and a column that is no input."""
     rows = {number: row for number, row in rows.items() if not all(map(is_blank, row))}
@@ -97,7 +108,7 @@ def _inputs(
     for name, at in _match_columns(header, schema, source).items():
         cells = {number: row[at] for number, row in rows.items() if not is_blank(row[at])}
         try:
-            values = cast_column(cells, schema["properties"][name])
+            values = cast_column(cells, schema["properties"][name], points)
         except AmbiguousError as error:
             raise UsageError(f"{source}, column {header[at]!r}, {error}") from None
         for number, value in values.items():
@@ -130,7 +141,7 @@ def _match_columns(header: Sequence[str], schema: dict[str, Json], source: str) 
 
 
 def _plain(name: str) -> str:
-    """ "Unit Price" and "unit_price" name the same column."""
+    """The same for "Unit Price" as for "unit_price"."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 

@@ -41,7 +41,9 @@ class Demos(Shelf[Demo]):
         for scene in value.scenes:
             parts = {}
             if scene.snapshot is not None:
-                content = files.encode(scene.snapshot.model_dump(mode="json"), indent=None)
+                # The stamp means nothing once the page is gone, and sets equal snapshots apart.
+                fields = scene.snapshot.model_dump(exclude={"stamp"})
+                content = files.encode(fields, indent=None)
                 parts["snapshot"] = _store_once(folder, "snapshots/{}.json", content)
             if scene.frame is not None:
                 parts["frame"] = _store_once(folder, "frames/{}.jpg", scene.frame)
@@ -51,7 +53,7 @@ class Demos(Shelf[Demo]):
     def _complete(self, value: Demo, path: Path) -> Demo:
         def locate(part: str) -> Path:
             if not PART.fullmatch(part):
-                raise files.refusal(path, f"at scenes: {part!r} is not in frames/ or snapshots/")
+                raise files.refusal(path, f"At scenes: {part!r} is not in frames/ or snapshots/")
             return self._folder(value.name) / part
 
         def load(parts: SceneFiles) -> Scene:

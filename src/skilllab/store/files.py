@@ -13,12 +13,17 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from skilllab.core.errors import SkillLabError, StoreError
+from skilllab.core.program.checks import placed
 from skilllab.core.values import Json, digest
 
 FORMAT = 1
 PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class NewerFormatError(StoreError):
+    """A file that a later skilllab wrote. It is not damaged, and must not be replaced."""
 
 
 def file_name(name: str) -> str:
@@ -86,18 +91,18 @@ def read_fields(path: Path) -> dict[str, Json]:
     try:
         fields = json.loads(read(path))
     except json.JSONDecodeError as error:
-        raise refusal(path, f"line {error.lineno}, column {error.colno}: {error.msg}") from None
+        raise refusal(path, f"At line {error.lineno}, column {error.colno}: {error.msg}") from None
     except (UnicodeDecodeError, RecursionError) as error:
         raise refusal(path, str(error)) from None
     if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):
-        raise refusal(path, 'it must be a JSON object with a whole number as its "format"')
+        raise refusal(path, 'It must be a JSON object with a whole number as its "format"')
     check_format(path, fields.pop("format"))
     return fields
 
 
 def check_format(path: Path, found: int) -> None:
     if found > FORMAT:
-        raise StoreError(
+        raise NewerFormatError(
             f"{path} has format {found}, which is newer than this skilllab reads ({FORMAT}). "
             "Upgrade skilllab to open it."
         )
@@ -108,16 +113,10 @@ def validate(kind: type[M], fields: Json, path: Path) -> M:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
-        faults = [f"{_place(fault['loc'])}{fault['msg']}" for fault in error.errors()[:3]]
-        raise refusal(path, "; ".join(faults)) from None
+        raise refusal(path, placed(error)) from None
     except SkillLabError as error:
         raise refusal(path, str(error)) from None
 
 
 def refusal(path: Path, fault: str) -> StoreError:
-    return StoreError(f"{path} is not valid: {fault.rstrip('.')}. Correct the file or restore it.")
-
-
-def _place(location: tuple[int | str, ...]) -> str:
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)
-    return f"at {place.lstrip('.')}: " if place else ""
+    return StoreError(f"{path} is not valid. {fault.rstrip('.')}. Correct the file or restore it.")

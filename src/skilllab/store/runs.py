@@ -50,10 +50,11 @@ class Runs:
     def add(self, run: Run, batch: str | None = None, row: str | None = None) -> Run:
         """Stores a run, and with it ends any claim on its row."""
         error = run.error
+        seed = run.seed if abs(run.seed or 0) < 2**63 else None  # the trace has any seed in full
         trace = json.dumps(run.model_dump(mode="json", exclude={"screenshot", "inputs", "output"}))
         data = run.model_dump(mode="json", include={"inputs", "output"})
         fields = (
-            *(run.id, batch, row, run.skill, run.version, run.site, run.seed, run.wrote),
+            *(run.id, batch, row, run.skill, run.version, run.site, seed, run.wrote),
             *((error.code, error.step, _storable(error.message)) if error else (None,) * 3),
             *(run.started.timestamp(), run.seconds, run.tokens.total),
             *(json.dumps(data["inputs"]), json.dumps(data["output"])),
@@ -82,7 +83,7 @@ class Runs:
                 "output": json.loads(output),
             }
         except ValueError as error:
-            raise files.refusal(self.path, f"at run {id}: {error}") from None
+            raise files.refusal(self.path, f"At run {id}: {error}") from None
         return files.validate(Run, fields, self.path).model_copy(update={"screenshot": screenshot})
 
     def ids(self) -> list[str]:

@@ -94,7 +94,7 @@ class Shelf(Mapping[str, V]):
         folder = self._folder(value.name)
         newest = folder / self.file
         with self._writing(), files.accessing(folder):
-            current = self._valid(newest)
+            current = self._replaceable(newest)
             if current and current.value.name != value.name:
                 raise UsageError(
                     f"{value.name!r} would share a folder with the {self.noun} "
@@ -200,7 +200,7 @@ class Shelf(Mapping[str, V]):
             fields = files.read_fields(path)
             entry = Entry(stamp, str(fields.pop("created", "")), self._parse(fields, path))
             if not path.is_relative_to(folder := self._folder(entry.value.name)):
-                fault = f"at name: a {self.noun} named {entry.value.name!r} belongs in {folder}"
+                fault = f"At name: a {self.noun} named {entry.value.name!r} belongs in {folder}"
                 raise files.refusal(path, fault)
             self._entries[path] = entry
         return entry
@@ -209,6 +209,14 @@ class Shelf(Mapping[str, V]):
         with suppress(StoreError):
             return self._entry(path)
         return None
+
+    def _replaceable(self, path: Path) -> Entry[V] | None:
+        try:
+            return self._entry(path)
+        except files.NewerFormatError:
+            raise
+        except StoreError:
+            return None
 
     def _copies(self, folder: Path) -> list[Path]:
         paths = (path for path in folder.glob("versions/*.json") if path.stem.isdecimal())

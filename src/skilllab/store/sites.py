@@ -43,7 +43,7 @@ class Sites(Mapping[str, Site]):
     def _read(self, path: Path) -> Site:
         fields = files.read_fields(path)
         if not isinstance(fields.get("url"), str):
-            raise files.refusal(path, "at url: an address is required")
+            raise files.refusal(path, "At url: an address is required")
         return files.validate(Site, fields, path)
 
 
@@ -69,7 +69,7 @@ class Logins:
         path = _path(self._root, name)
         fields = files.read_fields(path)
         if "login" not in fields:
-            raise files.refusal(path, "at login: it is missing")
+            raise files.refusal(path, "At login: it is missing")
         return fields["login"]
 
     def __contains__(self, name: str) -> bool:

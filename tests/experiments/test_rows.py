@@ -1,0 +1,117 @@
+import json
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from skilllab.core.errors import UsageError
+from skilllab.experiments.rows import read_rows
+
+SCHEMA = {
+    "properties": {
+        "zip": {"type": "string"},
+        "unit_price": {"type": "number"},
+        "gift": {"type": "boolean"},
+        "tags": {"type": "array"},
+        "pin": {"type": "string", "writeOnly": True},
+    },
+    "required": ["zip", "unit_price", "pin"],
+}
+ROWS = [
+    {"zip": "00501", "unit_price": 1204.5, "gift": True},
+    {"zip": "10001", "unit_price": 20, "gift": False},
+]
+
+
+def read(folder, text, name="rows.csv"):
+    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_rows(folder / name, SCHEMA)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "zip,unit_price,gift\n00501,1204.5,true\n10001,20,false",
+        "\ufeffZIP;Unit Price;Gift\r\n00501;1.204,50;Yes\r\n10001;20;no\r\n;;\r\n",
+        'Orders, week 12\n\nzip, unit price,gift,note\n00501,"$1,204.50",1,"a\nb"\n\n10001 , 20,0,',
+        "sep=\t\nzip\tunit_price\tgift\n00501\t1 204,5\tY\nzip\tunit_price\tgift\n10001\t2e1\tN\n",
+        ',"zip","unit_price","gift",\r0,00501,1204.5,TRUE,\r1,10001,20.00,FALSE,\r',
+    ],
+)
+def test_a_table_as_people_save_it_gives_the_same_rows(tmp_path, text):
+    assert read(tmp_path, text) == ROWS
+
+
+def test_frames_parquet_and_json_lines_give_the_same_rows(tmp_path):
+    frame = pl.DataFrame(ROWS)
+    frame.write_parquet(tmp_path / "rows[1].parquet")
+    frame.write_ndjson(tmp_path / "rows.jsonl")
+    for rows in (frame, frame.lazy(), *map(str, tmp_path.iterdir()), iter(ROWS)):
+        assert read_rows(rows, SCHEMA) == ROWS
+
+
+def test_cells_are_cast_where_they_can_be_and_else_left_for_the_schema_to_refuse(tmp_path):
+    text = 'zip,unit_price,gift,tags,pin\n1,cheap,maybe,"[""a""]", 01\n2,,,a,\n'
+    assert read(tmp_path, text) == [
+        {"zip": "1", "unit_price": "cheap", "gift": "maybe", "tags": ["a"], "pin": " 01"},
+        {"zip": "2", "tags": "a"},
+    ]
+    tags = [{"a": 1}, {"b": 2}]
+    (tmp_path / "rows.jsonl").write_text(json.dumps({"zip": 1.0, "unit_price": "3", "tags": tags}))
+    assert read_rows(tmp_path / "rows.jsonl", SCHEMA) == [
+        {"zip": "1", "unit_price": 3, "tags": tags}
+    ]
+
+
+@pytest.mark.parametrize(("other", "meaning"), [("2,5", 1.234), ("2.5", 1234)])
+def test_a_column_settles_its_own_decimal_mark(tmp_path, other, meaning):
+    assert read(tmp_path, f"zip;unit_price\na;1,234\nb;{other}")[0]["unit_price"] == meaning
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("zip;unit_price\na;2\nb;1,234", r"'unit_price', row 3: '1,234' could be 1.234 or 1234"),
+        ("zip,unit_price\na,12,50", "row 2, has more cells"),
+        ("zip,cost\na,1", "no column for the input 'unit_price'"),
+        ("zip,unit_price,gifts\na,1,yes", "no column for the input 'gift'"),
+        ("zip,zip,unit_price\na,b,1", "2 columns for 'zip'"),
+        ('zip,unit_price\n"a,1\nb,2\n', "not closed"),
+        ("zip,unit_price\ncafé,1".encode("cp1252"), "UTF-8"),
+        ("", "is empty"),
+        ("zip,unit_price\na,1\nb,2\nTotal,3\n\n", "row of totals"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused_with_the_cause(tmp_path, text, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(tmp_path, text)
+
+
+def test_a_refusal_does_not_quote_a_line_of_data(tmp_path):
+    with pytest.raises(UsageError) as caught:
+        read(tmp_path, "00501,3,hunter2\n")
+    assert "hunter2" not in str(caught.value).replace(str(tmp_path), "")
+
+
+@pytest.mark.parametrize("rows", [{"zip": "1"}, 3, ["a"], "absent.csv", Path(__file__)])
+def test_what_is_not_rows_is_refused(rows):
+    with pytest.raises(UsageError):
+        read_rows(rows, SCHEMA)
+
+
+def test_dicts_are_copied_as_json():
+    rows = [{"day": date(2027, 1, 2), "file": Path("a.txt"), "tags": ("x",)}]
+    assert read_rows(rows, SCHEMA) == [{"day": "2027-01-02", "file": "a.txt", "tags": ["x"]}]
+
+
+WORDS = st.text('ab0 ,;"|\té\n', min_size=1).filter(lambda text: text == text.strip())
+PRICES = st.integers(-(10**7), 10**7).map(lambda thousandths: thousandths / 1000)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.fixed_dictionaries({"zip": WORDS, "unit_price": PRICES}), min_size=1))
+def test_any_table_that_polars_writes_is_read_back(tmp_path_factory, rows):
+    assert read(tmp_path_factory.getbasetemp(), pl.DataFrame(rows).write_csv()) == rows
