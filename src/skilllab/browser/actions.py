@@ -6,7 +6,7 @@ from typing import Any
 
 from skilllab.browser.frame import Frame
 from skilllab.browser.input import Button, landed
-from skilllab.browser.keys import KEYS, chord
+from skilllab.browser.keys import IS_MAC, KEYS, chord
 from skilllab.browser.prompts import Blocked
 from skilllab.browser.protocol import Gone
 from skilllab.browser.screen import Screen
@@ -212,10 +212,16 @@ class Hands:
         if (await self._ask("aboutField") or {}).get("kind") != "select":
             raise StepError("target_unavailable", f"{self._name} is not a select list.")
         await self._aim()
-        with suppress(Blocked):
-            if (offered := await self._ask("chooseOptions", labels)) is not None:
-                message = f"{self._name} has no one option {brief(', '.join(labels))}."
-                raise StepError("target_missing", message, offered[:10])
+        choice: dict[str, Any] = {}
+        with suppress(Blocked):  # on macOS an arrow key would open the list
+            choice = await self._ask("chooseOptions", labels, not IS_MAC)
+        if "offered" in choice:
+            message = f"{self._name} has no one option {brief(', '.join(labels))}."
+            raise StepError("target_missing", message, choice["offered"][:10])
+        if "key" in choice:
+            await self.keyboard.press(choice["key"])
+            if await self._afterwards("tookKey", gone=True) is False:
+                await self._afterwards("chooseOptions", labels, False, gone=None)
 
     async def _check(self, wanted: bool) -> None:
         if await self._ask("isChecked") == wanted:

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeAlias, cast
@@ -14,7 +15,7 @@ from skilllab.core.errors import SkillLabError, StepError
 
 Message: TypeAlias = dict[str, Any]
 
-GONE = ("context", "navigated or closed", "was collected", "Session with given id", "No frame")
+GONE = re.compile("[cC]ontext|navigated or closed|was collected|Session with given id|No frame")
 """Words in the errors that Chromium gives when a command's document no longer exists."""
 
 
@@ -58,7 +59,7 @@ class Channel:
         if reply is None or reply.done():
             return
         if error := message.get("error"):
-            kind = Gone if any(words in error["message"] for words in GONE) else ProtocolError
+            kind = Gone if GONE.search(error["message"]) else ProtocolError
             reply.set_exception(kind(f"{method}: {error['message']}"))
         else:
             reply.set_result(message["result"])

@@ -68,6 +68,11 @@ export function shows(ref, text, exactly) {
 
 /** A mask may add a prefix or decimals, but it never drops what was typed. @param {string} held @param {string} typed */
 function isMasked(held, typed) {
+  const isSigned = /^(-\d+(\.\d+)?|\d+\.\d+)$/.test(typed);
+  if (isSigned)
+    return [/[^\d.-]/g, /[^\d,-]/g].some(
+      (noise) => +held.replace(noise, "").replace(",", ".") === +typed,
+    );
   const extra = essence(held).replace(essence(typed), "");
   return essence(held).includes(essence(typed)) && extra.length <= 3;
 }
@@ -92,22 +97,46 @@ export function setPicked(ref, value) {
   return took;
 }
 
-/** Chooses options by label. If any is missing, changes nothing and lists the labels there are.
- * @param {number} ref @param {string[]} labels */
-export function chooseOptions(ref, labels) {
+let hasChanged = false;
+function noteChange() {
+  hasChanged = true;
+}
+addEventListener("input", noteChange, true);
+
+/**
+ * Chooses options by label. If any is missing, changes nothing and lists the labels there are.
+ * `byKey` stops one option short, and names the arrow key that makes the change a trusted one.
+ * @param {number} ref @param {string[]} labels @param {boolean} byKey
+ * @returns {{offered?: string[], key?: string}}
+ */
+export function chooseOptions(ref, labels, byKey) {
   const select = /** @type {HTMLSelectElement} */ (elementOf(ref));
-  const open = Array.from(select.options).filter((option) => !option.matches(":disabled"));
+  const open = Array.from(select.options).filter(
+    (option) => !option.matches(":disabled, [hidden]"),
+  );
   const matches = labels.map((label) => open.filter((o) => tidyText(o.label) === tidyText(label)));
   const isClear = matches.every((same) => new Set(same.map((option) => option.value)).size === 1);
-  if (!isClear || (labels.length !== 1 && !select.multiple))
-    return open.map((o) => tidyText(o.label));
-  const chosen = matches.map(([option]) => option);
-  if (Array.from(select.options).some((option) => option.selected !== chosen.includes(option))) {
-    select.focus();
-    for (const option of select.options) option.selected = chosen.includes(option);
-    announce(select);
+  if (!isClear || (labels.length !== 1 && !select.multiple)) {
+    return { offered: open.map((option) => tidyText(option.label)) };
   }
-  return null;
+  const chosen = matches.map(([option]) => option);
+  if (Array.from(select.options).every((o) => o.selected === chosen.includes(o))) return {};
+  select.focus();
+  const at = open.indexOf(chosen[0]);
+  const neighbour = open[at - 1] ?? open[at + 1];
+  if (byKey && neighbour && !select.multiple && focusedElement() === select) {
+    neighbour.selected = true;
+    hasChanged = false;
+    return { key: at ? "ArrowDown" : "ArrowUp" };
+  }
+  for (const option of select.options) option.selected = chosen.includes(option);
+  announce(select);
+  return {};
+}
+
+/** Whether a select list has changed since it was left waiting for its key. */
+export function tookKey() {
+  return hasChanged;
 }
 
 /** The state of a checkbox, radio button or switch; null for anything else. @param {Element} element */

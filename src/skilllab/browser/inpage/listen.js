@@ -53,7 +53,7 @@ export function modifiersOf(event) {
     Alt: event.altKey,
     Shift: event.shiftKey,
   };
-  return Object.keys(held).filter((name) => held[/** @type {keyof held} */ (name)]);
+  return Object.entries(held).flatMap(([name, isHeld]) => (isHeld ? [name] : []));
 }
 
 /** What a click on an element amounts to. @param {Element} element */
@@ -113,7 +113,7 @@ hear("drop", released);
 hear("dragend", () => press && tell("abandoned"));
 hear("dblclick", (_, element) => tell("doubled", { target: refOf(element) }));
 
-let scrolledAt = 0;
+let scrolledAt = Number.NEGATIVE_INFINITY;
 /** @param {Element} element */
 function scrolling(element) {
   const scroller = scrollerOf(element);
