@@ -1,0 +1,219 @@
+"""The functions that a program can apply. Most give null for an argument that they cannot read."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import PurePath
+from urllib.parse import quote, quote_plus
+
+from skilllab.core.program import formats
+from skilllab.core.program.formats import is_number, number_of, text_of, tidy
+from skilllab.core.values import Json
+
+
+@dataclass(frozen=True)
+class Function:
+    run: Callable[..., Json]
+    words: str
+    """With a `{}` for each argument. With none, it joins any number of arguments."""
+    total: bool = False
+    """It has an answer for null arguments too."""
+
+    @property
+    def arity(self) -> int | None:
+        return self.words.count("{}") or None
+
+    def __call__(self, args: Sequence[Json]) -> Json:
+        if not self.total and None in args:
+            return None
+        try:
+            return self.run(*args)
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, re.error):
+            return None
+
+
+def plain(value: Json) -> str:
+    return " ".join(text_of(value).split())
+
+
+def equals(left: Json, right: Json) -> bool:
+    """Exact, apart from white space and from how a number is written."""
+    if is_number(left) != is_number(right):
+        text = right if is_number(left) else left
+        if isinstance(text, str) and not re.search(r"[^\W\d]", text):
+            return len(formats.NUMBER.findall(text)) == 1 and number_of(left) == number_of(right)
+    return bool(left == right) or plain(left) == plain(right)
+
+
+def contains(whole: Json, part: Json) -> bool:
+    if isinstance(whole, list):
+        return any(equals(item, part) for item in whole)
+    return plain(part).casefold() in plain(whole).casefold()
+
+
+def mentions(whole: Json, part: Json) -> bool:
+    """Whether a text has this one in it as whole words."""
+    if not contains(whole, part):
+        return False
+    words = re.escape(plain(part).casefold())
+    return bool(re.search(rf"(?<!\w)(?<!\w-){words}(?!-?\w)", plain(whole).casefold()))
+
+
+def ordering(compare: Callable[[Json, Json], bool]) -> Callable[[Json, Json], bool]:
+    def run(left: Json, right: Json) -> bool:
+        if is_number(left) or is_number(right):
+            left, right = number_of(left), number_of(right)
+        return compare(left, right)
+
+    return run
+
+
+def arithmetic(combine: Callable[[Json, Json], float]) -> Callable[[Json, Json], float]:
+    return lambda left, right: tidy(combine(number_of(left), number_of(right)))
+
+
+def between(text: str, before: str, after: str) -> str:
+    """An empty `before` is the start of the text, and an empty `after` its end."""
+    rest = text[text.index(before) + len(before) :]
+    return (rest[: rest.index(after)] if after else rest).strip()
+
+
+def item(items: Sequence[str], place: int) -> str:
+    """Counted from 1, or back from -1."""
+    return items[place - 1 if place > 0 else place or len(items)]
+
+
+def truth(value: Json) -> bool | None:
+    words = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+    return words.get(text_of(value).strip().lower())
+
+
+def all_of(*tests: Json) -> bool | None:
+    return False if False in tests else None if None in tests else True
+
+
+def any_of(*tests: Json) -> bool | None:
+    return True if True in tests else None if None in tests else False
+
+
+def again(record: Json, records: list[Json]) -> Json:
+    """A record of the page as it is now, though its list may have been drawn afresh."""
+
+    def texts(one: Json) -> list[str]:
+        return [part for name, part in one.items() if name != "text" and isinstance(part, str)]
+
+    same = [now for now in records if (now["text"], texts(now)) == (record["text"], texts(record))]
+    in_place = [now for now in same or records if now["ref"] == record["ref"]]
+    if same:
+        return (in_place or same)[0]
+    title = next(filter(None, texts(record)), None)
+    return in_place[0] if title in texts(in_place[0]) else None
+
+
+def later(moment: str, days: float) -> str:
+    return (datetime.fromisoformat(moment) + timedelta(days=days)).isoformat()
+
+
+FUNCTIONS = {
+    # Text
+    "text": Function(text_of, "{} as text"),
+    "concat": Function(lambda *parts: "".join(map(text_of, parts)), " followed by "),
+    "upper": Function(str.upper, "{} in capitals"),
+    "lower": Function(str.lower, "{} in lower case"),
+    "title": Function(str.title, "{} with each word capitalized"),
+    "capitalize": Function(lambda text: text[:1].upper() + text[1:], "{} with a capital"),
+    "trim": Function(plain, "{} without extra spaces"),
+    "slug": Function(lambda text: "-".join(re.findall(r"\w+", text.lower())), "{} as a slug"),
+    "url_part": Function(lambda text: quote(text_of(text), safe=""), "{} escaped for an address"),
+    "url_query": Function(lambda text: quote_plus(text_of(text)), "{} escaped for a query"),
+    "file_name": Function(lambda path: PurePath(path).name, "the file name of {}"),
+    "digits": Function(lambda text: re.sub(r"\D", "", text) or None, "the digits of {}"),
+    "replace": Function(str.replace, "{} with {} replaced by {}"),
+    "word": Function(lambda place, text: item(text.split(), place), "word {} of {}"),
+    "bare_word": Function(
+        lambda place, text: item(text.split(), place).strip(".,;:!?\"'()"),
+        "word {} of {} without punctuation",
+    ),
+    "part": Function(
+        lambda place, text, mark: item(text.split(mark), place).strip(), "part {} of {} cut at {}"
+    ),
+    "head": Function(lambda size, text: text[:size], "the first {} characters of {}"),
+    "tail": Function(lambda size, text: text[-size:], "the last {} characters of {}"),
+    "between": Function(between, "the text in {} between {} and {}"),
+    "split": Function(
+        lambda text, mark: [part.strip() for part in text.split(mark) if part.strip()],
+        "the parts of {} cut at {}",
+    ),
+    "join": Function(lambda items, mark: mark.join(map(text_of, items)), "{} joined by {}"),
+    # Numbers and dates
+    "number": Function(number_of, "{} as a number"),
+    "duration": Function(formats.seconds_of, "{} as a length of time"),
+    "write_number": Function(
+        lambda value, like: formats.write_number(tidy(number_of(value)), like),  # type: ignore[arg-type]
+        "{} written like {}",
+    ),
+    "ordinal": Function(lambda value: formats.ordinal(int(value)), "{} as an ordinal"),
+    "date": Function(formats.read_date, "{} read as {}"),
+    "write_date": Function(formats.write_date, "{} and written as {}"),
+    "later": Function(later, "{} plus {} days"),
+    "add": Function(arithmetic(operator.add), "{} plus {}"),
+    "subtract": Function(arithmetic(operator.sub), "{} minus {}"),
+    "multiply": Function(arithmetic(operator.mul), "{} times {}"),
+    "divide": Function(arithmetic(operator.truediv), "{} divided by {}"),
+    "round": Function(lambda value, places: tidy(round(value, places)), "{} to {} decimals"),
+    # Lists
+    "list": Function(lambda *items: list(items), ", ", total=True),
+    "count": Function(len, "the number of {}"),
+    "sum": Function(lambda items: tidy(sum(map(number_of, items))), "the sum of {}"),  # type: ignore[arg-type]
+    "flatten": Function(lambda lists: [item for items in lists for item in items], "all of {}"),
+    "entries": Function(
+        lambda table: [
+            {"key": key} | (value if isinstance(value, dict) else {"value": value})
+            for key, value in table.items()
+        ],
+        "the entries of {}",
+    ),
+    "table": Function(
+        lambda columns: [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ],
+        "a table of {}",
+    ),
+    "again": Function(again, "{} among {}"),
+    "look_up": Function(lambda key, table: table[text_of(key)], "what {} stands for in {}"),
+    # Tests
+    "equals": Function(equals, "{} is {}"),
+    "differs": Function(lambda left, right: not equals(left, right), "{} is not {}"),
+    "spells": Function(
+        lambda left, right: plain(left).casefold() == plain(right).casefold(),
+        "{} is {} in any case",
+    ),
+    "mentions": Function(mentions, "{} mentions {}"),
+    "contains": Function(contains, "{} contains {}"),
+    "among": Function(lambda value, items: contains(list(items), value), "{} is one of {}"),
+    "starts": Function(
+        lambda text, part: plain(text).casefold().startswith(plain(part).casefold()),
+        "{} starts with {}",
+    ),
+    "ends": Function(
+        lambda text, part: plain(text).casefold().endswith(plain(part).casefold()),
+        "{} ends with {}",
+    ),
+    "below": Function(ordering(operator.lt), "{} is below {}"),
+    "at_most": Function(ordering(operator.le), "{} is at most {}"),
+    "above": Function(ordering(operator.gt), "{} is above {}"),
+    "at_least": Function(ordering(operator.ge), "{} is at least {}"),
+    "true": Function(truth, "{} is true"),
+    "empty": Function(lambda value: value in (None, "", [], {}), "{} is empty", total=True),
+    "present": Function(lambda value: value not in (None, "", [], {}), "there is {}", total=True),
+    "failed": Function(lambda result: isinstance(result, Refusal), "{} failed", total=True),
+    "not": Function(operator.not_, "it is not so that {}"),
+    "and": Function(all_of, " and ", total=True),
+    "or": Function(any_of, " or ", total=True),
+}
+
+
+class Refusal(dict[str, Json]):
+    """The result of a call that failed in a way that the program recovers from."""

@@ -1,0 +1,1 @@
+"""Learning expressions from examples: values, choices among records, and conditions."""

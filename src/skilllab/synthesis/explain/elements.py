@@ -1,0 +1,77 @@
+"""Which element an action was aimed at."""
+
+from collections.abc import Iterator, Sequence
+
+from skilllab.core.program import expressions as e
+from skilllab.core.program.frame import get
+from skilllab.core.program.functions import plain
+from skilllab.core.program.outcome import leaves
+from skilllab.synthesis.explain.choices import which_record
+from skilllab.synthesis.explain.guess import Guess, contenders
+from skilllab.synthesis.explain.terms import Term, terms_of
+from skilllab.synthesis.screen import Way, ways
+from skilllab.synthesis.situation import Situation
+
+CERTAIN = 0.5
+
+
+def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
+    """The rival explanations under the best of the ways to describe the element."""
+    pages = [case.trace.page(case.at) for case in situation.cases]
+    examples = list(zip(pages, refs, strict=True))
+    best: list[Guess] = []
+    for way in situation.task.recall(("ways", *map(id, pages), *refs), lambda: ways(examples)):
+        guesses = contenders(by_way(situation, way, refs))
+        if guesses and (not best or guesses[0].cost < best[0].cost):
+            best = guesses
+        if best and way.listing is None and best[0].cost < CERTAIN and not situation.task.wanted:
+            break
+    return best
+
+
+def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Guess]:
+    if way.listing is None:
+        yield Guess(e.Element(target=way.target), 2 * way.cost + 5 * leans_on_data(situation, way))
+        return
+    records = e.Records(listing=way.listing)
+    for name in situation.scope.items:
+        element = e.Element(target=way.target, within=e.apply("again", e.Var(name=name), records))
+        is_row = all(get(case.stored[name][-1], "text") is not None for case in situation.cases)
+        if is_row and [get(found, "ref") for found in situation.values(element)] == list(refs):
+            yield Guess(element, way.cost - 1)
+            return
+    source = Term(records, tuple(way.records), 0.6, "row")
+    picks = which_record(situation, source, [[at] for at in way.chosen])
+    for pick in [*picks, *named_by_new_input(situation, way, records, picks)]:
+        yield Guess(e.Element(target=way.target, within=pick.expr), way.cost + pick.cost)
+
+
+def leans_on_data(situation: Situation, way: Way) -> bool:
+    """Whether the words that find the element are only an input's value in these examples."""
+    words = {plain(word).casefold() for word in way.words}
+    return any(
+        all(not words.isdisjoint(plain(leaf).casefold() for leaf in leaves(v)) for v in term.values)
+        for term in terms_of(situation)
+        if term.given and not term.has(dict) and (term.input or isinstance(term.expr, e.Var))
+    )
+
+
+def named_by_new_input(
+    situation: Situation, way: Way, records: e.Records, picks: Sequence[Guess]
+) -> Iterator[Guess]:
+    """Where no rule tells which record, an input that nobody declared may name it."""
+    if not situation.task.may_invent or any(pick.cost < 2.5 for pick in picks):
+        return
+    rows = [some[at] for some, at in zip(way.records, way.chosen, strict=True)]
+    fields = [key for key in rows[0] if key != "text" and isinstance(rows[0][key], str)]
+    fields.sort(key=lambda key: not rows[0][key][:1].isalpha())
+    for key in (*fields, "text"):
+        names = [row.get(key) for row in rows]
+        counts = [
+            sum(r.get(key) == name for r in some)
+            for some, name in zip(way.records, names, strict=True)
+        ]
+        if set(counts) == {1} and len(set(names)) > 1 and (name := situation.invent(key, names)):
+            test = e.apply("equals", e.Get(of=e.IT, key=key), e.Input(name=name))
+            yield Guess(e.Pick(records=e.Where(records=records, test=test), rule="only"), 2.5)
+            return

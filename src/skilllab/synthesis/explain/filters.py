@@ -1,0 +1,270 @@
+"""Tests that a record may pass, each with the records that pass it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, permutations
+
+from skilllab.core.program import expressions as e
+from skilllab.core.program.formats import is_number, seconds_of, text_of
+from skilllab.core.program.functions import FUNCTIONS
+from skilllab.core.values import Json
+from skilllab.synthesis.explain.conversions import (
+    DATE_PARTS,
+    MOMENTS,
+    as_dates,
+    as_number,
+    extracts,
+)
+from skilllab.synthesis.explain.terms import Term, distinct, parts_of, terms_of
+from skilllab.synthesis.situation import Situation
+from skilllab.synthesis.words import MONEY, akin, is_identifier
+
+MATCHES = {
+    "equals": 0.3,
+    "spells": 0.8,
+    "mentions": 0.9,
+    "starts": 1.0,
+    "ends": 1.0,
+    "contains": 1.4,
+}
+"""From the strictest."""
+OPPOSITE = {"below": "above", "at_most": "at_least", "above": "below", "at_least": "at_most"}
+LOOSER = {"below": "at_most", "at_most": "below", "above": "at_least", "at_least": "above"}
+MAX_PROBES = 40
+FEW_VALUES = 6
+
+
+@dataclass(frozen=True)
+class Filter:
+    expr: e.Expr
+    passed: int
+    """A bit for each record of each occasion."""
+    cost: float
+    column: str
+    input: str | None = None
+
+
+class Table:
+    """The records of every occasion, end to end, as columns."""
+
+    def __init__(self, source: Term) -> None:
+        self.source = source
+        lists = [records or [] for records in source.values]
+        self.records = [record for records in lists for record in records]
+        self.owners = [case for case, records in enumerate(lists) for _ in records]
+        starts = list(accumulate(map(len, lists), initial=0))
+        self.spans = [range(start, end) for start, end in zip(starts, starts[1:], strict=False)]
+        self.all = (1 << len(self.records)) - 1
+
+    @cached_property
+    def columns(self) -> list[Term]:
+        columns = parts_of(Term(e.IT, tuple(self.records), 0, self.source.name))
+        on_page = isinstance(self.source.expr, e.Records)
+        kept = [
+            c for c in columns if c.known and not c.has(dict) and not (on_page and c.name == "ref")
+        ]
+        kept.sort(key=lambda column: on_page and column.name == "text")
+        unique = {repr(column.values): column for column in reversed(kept)} if on_page else {}
+        return [column for column in kept if unique.get(repr(column.values), column) is column]
+
+    @cached_property
+    def measures(self) -> list[Term]:
+        """The columns that have an order: numbers, dates and lengths of time."""
+        found = []
+        for column in self.columns:
+            dates = as_dates(column)
+            if (
+                measure := min(dates, key=lambda date: date.cost)
+                if dates
+                else duration(column) or as_number(column)
+            ):
+                found.append(measure)
+            elif column.has(list):
+                found.append(column.through("count", cost=0.6))
+        return found
+
+
+def duration(column: Term) -> Term | None:
+    if column.has(str) and all(len(text) < 24 and seconds_of(text) for text in column.known):
+        return column.through("duration", cost=0.05) if as_number(column) is None else None
+    return None
+
+
+def bits(places: Iterable[int]) -> int:
+    return sum(1 << place for place in set(places))
+
+
+def mask(flags: Iterable[Json]) -> int:
+    return int("".join("1" if flag else "0" for flag in flags)[::-1] or "0", 2)
+
+
+class Filters:
+    """Proposes the tests that at least one record of each of `groups` passes."""
+
+    def __init__(self, situation: Situation, table: Table, groups: Sequence[Sequence[int]]) -> None:
+        self.situation, self.table, self.groups = situation, table, groups
+        self.hints = situation.task.hints
+
+    def __iter__(self) -> Iterator[Filter]:
+        yield from self.by_text()
+        yield from self.by_order()
+        yield from self.by_constant()
+
+    def test(self, function: str, column: Term, probe: Term, cost: float) -> Filter | None:
+        run, values, owners = FUNCTIONS[function], column.values, self.table.owners
+
+        def passes(at: int) -> Json:
+            return run((values[at], probe.values[owners[at]]))
+
+        if not all(any(map(passes, group)) for group in self.groups):
+            return None
+        passed = mask(map(passes, range(len(values))))
+        expr = e.apply(function, column.expr, probe.expr)
+        return Filter(expr, passed, cost + probe.cost + column.cost, column.name, probe.input)
+
+    def constant(self, value: Json) -> Term:
+        return Term(e.Const(value=value), (value,) * len(self.table.spans), 0, text_of(value))
+
+    @cached_property
+    def probes(self) -> list[Term]:
+        """What a record may be compared with."""
+        terms = [
+            t
+            for t in terms_of(self.situation)
+            if t.whole and (t.given or t.varies or len(t.values) == 1)
+        ]
+        usable = [
+            t for t in terms if (t.scalar and "" not in t.values) or (t.given and t.has(list))
+        ]
+        return distinct([term for term in usable if term.name != "ref" or term.input])[:MAX_PROBES]
+
+    def by_text(self) -> Iterator[Filter]:
+        for probe in self.probes:
+            found = list(self.matches(probe, MATCHES))
+            if not found and probe.given and probe.has(str):
+                found = [
+                    one for part in self.derived(probe) for one in self.matches(part, ["equals"])
+                ]
+            yield from found
+
+    def derived(self, probe: Term) -> Iterator[Term]:
+        dates = as_dates(probe)
+        for date in dates:
+            for pattern, cost in (DATE_PARTS | MOMENTS).items():
+                yield date.through("write_date", pattern, cost=cost)
+        if not dates:
+            yield from extracts(probe)
+            yield probe.through("file_name", cost=1)
+            yield probe.through("number", cost=1)
+
+    def matches(self, probe: Term, functions: Iterable[str]) -> Iterator[Filter]:
+        """For each column, the strictest match that fits, and looser ones that say otherwise."""
+        for column in self.table.columns:
+            related = akin(column.name, probe.name)
+            if probe.has(list):
+                tried = {"among": 0.5}
+            elif column.has(list):
+                tried = {"contains": 0.5}
+            elif probe.has(str) and column.has(str):
+                tried = {function: MATCHES[function] for function in functions}
+            else:
+                tried = {"equals": 0.3 if related or probe.given else 1.5}
+            seen = set()
+            for function, cost in tried.items():
+                if function in ("starts", "ends") and self.hints.say(rf"\b({function[:-1]}|begin)"):
+                    cost -= 0.5
+                    seen.clear()
+                cost += 0.5 * (not related) + 0.5 * (column.name == "text")
+                found = self.test(function, column, probe, cost)
+                if found and found.passed not in seen:
+                    seen.add(found.passed)
+                    yield found
+
+    def by_order(self) -> Iterator[Filter]:
+        numbers = [
+            n for probe in self.probes if not is_identifier(probe.name) and (n := as_number(probe))
+        ]
+        numbers += map(self.constant, sorted({0, *self.hints.numbers}))
+        dates = [date for probe in self.probes for date in as_dates(probe)]
+        measures = [column for column in self.table.measures if not is_identifier(column.name)]
+        for column in measures:
+            for probe in numbers if is_number(column.known[0]) else dates:
+                for function in OPPOSITE:
+                    cost = order_cost(self.situation, function, column, probe)
+                    if found := self.test(function, column, probe, cost):
+                        yield found
+        for left, right in permutations(measures[:8], 2):
+            for function in ("below", "at_most"):
+                passed = mask(map(FUNCTIONS[function], zip(left.values, right.values, strict=True)))
+                if all(passed & bits(group) for group in self.groups):
+                    named = self.hints.touch(left.name) + self.hints.touch(right.name)
+                    stated = self.hints.say(r"below|under|less than|more than|over|above|exceed")
+                    cost = 3.4 - 0.7 * named + 0.5 * (stated and function == "at_most")
+                    yield Filter(e.apply(function, left.expr, right.expr), passed, cost, left.name)
+
+    def by_constant(self) -> Iterator[Filter]:
+        for column in self.table.columns:
+            named = self.hints.name(column.name)
+            for function in ("present", "empty"):
+                passed = mask(FUNCTIONS[function]((value,)) for value in column.values)
+                if not column.has(bool) and all(passed & bits(group) for group in self.groups):
+                    yield Filter(
+                        e.apply(function, column.expr), passed, 2.4 - 0.8 * named, column.name
+                    )
+            if column.has(bool):
+                yield from self.by_flag(column, -0.6 if named else 1.8)
+            elif column.scalar or column.has(list):
+                yield from self.by_value(column)
+
+    def by_flag(self, column: Term, cost: float) -> Iterator[Filter]:
+        raised = mask(column.values)
+        flag = e.apply("true", column.expr)
+        lowered = (
+            e.apply("not", flag)
+            if column.whole
+            else e.apply("not", e.apply("present", column.expr))
+        )
+        if not column.whole and False in column.values:
+            lowered = e.apply("or", e.apply("empty", column.expr), e.apply("not", flag))
+        for expr, passed in (flag, raised), (lowered, self.table.all & ~raised):
+            if all(passed & bits(group) for group in self.groups):
+                yield Filter(expr, passed, cost, column.name)
+
+    def by_value(self, column: Term) -> Iterator[Filter]:
+        def values_at(places: Iterable[int]) -> set[Json]:
+            cells = (column.values[at] for at in places)
+            values = (v for cell in cells for v in (cell if isinstance(cell, list) else [cell]))
+            return {value for value in values if isinstance(value, str | int) and value != ""}
+
+        shared = set.intersection(*map(values_at, self.groups)) if self.groups else set()
+        everywhere = values_at(range(len(column.values)))
+        few = len(everywhere) <= FEW_VALUES and 2 * len(everywhere) <= len(column.values)
+        function = "contains" if column.has(list) else "equals"
+        tried = [(function, value) for value in sorted(shared, key=repr)[:FEW_VALUES]]
+        if few and not column.has(list):
+            tried += [("differs", value) for value in sorted(everywhere - shared, key=repr)]
+        for function, value in tried:
+            if isinstance(value, str) and self.hints.name(value):
+                cost = -0.6 if function != "differs" else 1.0
+            else:
+                cost = (
+                    2.2 + 0.2 * (function == "differs") if few else 3.2 + 2 * (len(self.groups) < 2)
+                )
+            if found := self.test(function, column, self.constant(value), cost):
+                yield found
+
+
+def order_cost(situation: Situation, function: str, left: Term, right: Term) -> float:
+    """How far-fetched it is that a rule compares these two in this way."""
+    hints = situation.task.hints
+    stated = hints.comparison(right.input or right.name)
+    related = akin(left.name, right.name) or (hints.is_money(right.name) and akin(left.name, MONEY))
+    cost = 2.0 - (1.0 if related else 0.5 if hints.touch(left.name) else 0)
+    if isinstance(right.expr, e.Const):
+        if right.values[0] == 0:
+            return cost + 0.2 + 3 * (function in ("at_least", "below"))
+        cost += -1.0 if stated else 0.5
+    if stated:
+        cost += -0.6 if function == stated else 0 if function == LOOSER[stated] else 1
+    return cost

@@ -1,0 +1,53 @@
+"""The texts and the lists of the page, as terms."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from skilllab.core.program import expressions as e
+from skilllab.core.screen import Snapshot
+from skilllab.synthesis.explain.terms import Term
+from skilllab.synthesis.screen import listings, readings
+from skilllab.synthesis.situation import Situation
+from skilllab.synthesis.trace import BLANK
+
+RECENT_PAGES = 12
+
+
+def pages_of(
+    situation: Situation, past: bool
+) -> Iterator[tuple[str | None, list[Snapshot], float]]:
+    """The page as it is, and then as it was at earlier steps, each with its name and a cost."""
+    cases = situation.cases
+    shown = [case.trace.page(case.at) for case in cases]
+    if all(page is not BLANK for page in shown):
+        yield None, shown, 1.5
+    for age, name in enumerate(reversed(situation.scope.pages[-RECENT_PAGES:] * past), 1):
+        earlier = [case.stored[name][-1] for case in cases]
+        if earlier != shown and all(page is not BLANK for page in earlier):
+            yield name, earlier, 2 + 0.01 * age
+        shown = earlier
+
+
+def texts_of(
+    situation: Situation, fits: Callable[[int, str], bool], past: bool = True
+) -> Iterator[list[Term]]:
+    """For each of those pages, the texts that pass `fits(occasion, text)` on every occasion."""
+    for seen, pages, cost in pages_of(situation, past):
+        yield [
+            Term(
+                e.Read(target=found.target, seen=seen),
+                tuple(found.texts),
+                cost + 0.001 * rank,
+                str(found.target),
+            )
+            for rank, found in enumerate(readings(pages, fits))
+        ]
+
+
+def rows_of(situation: Situation, past: bool = True) -> Iterator[list[Term]]:
+    """For each of those pages, its lists of records."""
+    for seen, pages, cost in pages_of(situation, past):
+        key: Sequence[object] = ("listings", *map(id, pages))
+        yield [
+            Term(e.Records(listing=listing, seen=seen), tuple(records), cost, "row")
+            for listing, records in situation.task.recall(key, lambda pages=pages: listings(pages))  # type: ignore[misc]
+        ]

@@ -1,0 +1,141 @@
+"""The values and the lists that are at hand in a situation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from skilllab.core.program import expressions as e
+from skilllab.core.program.formats import text_of
+from skilllab.core.program.frame import get
+from skilllab.core.program.functions import FUNCTIONS
+from skilllab.core.values import Json
+from skilllab.synthesis.situation import Situation
+
+MAX_DEPTH = 4
+MAX_FIELDS = 60
+RECENT_RESULTS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """An expression with its value on each occasion."""
+
+    expr: e.Expr
+    values: tuple[Json, ...]
+    cost: float
+    name: str
+    input: str | None = None
+    """The input that it comes from."""
+    given: bool = False
+    """It is an input or an item: a thing to look for, rather than something found."""
+
+    def through(self, function: str, *args: Json, cost: float, at: int = 0) -> "Term":
+        """A function of it, with constant arguments. It goes in at place `at` among them."""
+        run, before, after = FUNCTIONS[function], args[:at], args[at:]
+        values = tuple(run([*before, value, *after]) for value in self.values)
+        expr = e.apply(function, *before, self.expr, *after)
+        return Term(expr, values, self.cost + cost, self.name, self.input, self.given)
+
+    def field(self, key: str | int, cost: float = 0.01) -> "Term":
+        values = tuple(get(value, key) for value in self.values)
+        name = key if isinstance(key, str) else self.name
+        expr = e.Get(of=self.expr, key=key)
+        return Term(expr, values, self.cost + cost, name, self.input, self.given)
+
+    @property
+    def known(self) -> list[Json]:
+        return [value for value in self.values if value is not None]
+
+    @property
+    def whole(self) -> bool:
+        return all(value is not None for value in self.values)
+
+    def has(self, kind: type | tuple[type, ...]) -> bool:
+        known = self.known
+        return bool(known) and all(isinstance(value, kind) for value in known)
+
+    @property
+    def scalar(self) -> bool:
+        return self.has((str, int, float))
+
+    @property
+    def varies(self) -> bool:
+        return any(value != self.values[0] for value in self.values)
+
+
+def parts_of(term: Term, keys: Sequence[Term] = (), depth: int = 0) -> Iterator[Term]:
+    """A term and the fields within it. An object may be keyed by the value of one of `keys`."""
+    yield term
+    if depth == MAX_DEPTH:
+        return
+    if term.has(list) and all(len(items) == 1 and get(items[0], "@type") for items in term.known):
+        yield from parts_of(term.field(0), keys, depth + 1)
+    objects = [value for value in term.values if isinstance(value, dict)]
+    names = list(dict.fromkeys(name for value in objects for name in value))
+    for key in keys if objects else ():
+        values = tuple(map(get, term.values, key.values)) if key.has(str) else (None,)
+        if all(value is not None for value in values):
+            expr = e.Get(of=term.expr, key=key.expr)
+            yield from parts_of(replace(term, expr=expr, values=values), keys, depth + 1)
+            names = [name for name in names if name not in map(text_of, key.values)]
+    for name in names[:MAX_FIELDS]:
+        yield from parts_of(term.field(name), keys, depth + 1)
+
+
+@lru_cache(maxsize=16)
+def terms_of(situation: Situation) -> list[Term]:
+    """Inputs, items and results with all their fields, the nearest to the user first."""
+    scope, cases = situation.scope, situation.cases
+    terms: list[Term] = []
+    for name in scope.inputs:
+        values = tuple(case.trace.inputs.get(name) for case in cases)
+        terms += parts_of(Term(e.Input(name=name), values, 0, name, name, given=True))
+    keys = [term for term in terms if term.has(str)]
+    groups = ((scope.items, 0.5), (scope.results, 1.0), (scope.earlier[-RECENT_RESULTS:], 1.2))
+    for names, cost in groups:
+        for name in reversed(names):
+            values = tuple(case.stored.get(name, (None,))[-1] for case in cases)
+            root = Term(e.Var(name=name), values, cost, name, given=names is scope.items)
+            key = ("parts", name, cost, scope.inputs, *map(id, values), *(c.trace for c in cases))
+            terms += situation.task.recall(key, lambda root=root: list(parts_of(root, keys)))  # type: ignore[misc]
+    return terms
+
+
+@lru_cache(maxsize=16)
+def lists_of(situation: Situation) -> list[Term]:
+    """Every list at hand, with those that a loop gathered over its turns."""
+    terms = terms_of(situation)
+    found = [term for term in terms if term.has(list)]
+    found += [
+        term.through("entries", cost=0.3)
+        for term in terms
+        if term.has(dict) and all(map(is_table, term.known))
+    ]
+    for name in situation.scope.gathered:
+        every = e.Var(name=name, every=True)
+        results = situation.values(every)
+        found.append(Term(every, results, 1.0, name))
+        each = Term(e.IT, tuple(result for some in results for result in some), 0, name)
+        for part in parts_of(each):
+            if part.has(list):
+                expr = e.apply("flatten", e.Each(records=every, value=part.expr))
+                found.append(Term(expr, situation.values(expr), 1.1, part.name))
+    return found
+
+
+def is_table(value: dict[str, Json]) -> bool:
+    """Whether an object holds like things by key."""
+    shapes = {tuple(part) if isinstance(part, dict) else type(part) for part in value.values()}
+    return len(value) > 1 and len(shapes) == 1 and shapes != {str}
+
+
+def distinct(terms: Sequence[Term]) -> list[Term]:
+    """Without echoes: of results that equal a cheaper term, only that one is kept."""
+    seen: set[str] = set()
+    kept = []
+    for term in sorted(terms, key=lambda term: term.cost):
+        key = repr(term.values)
+        if term.input or key not in seen or all(isinstance(v, bool) for v in term.known):
+            kept.append(term)
+        seen.add(key)
+    return kept

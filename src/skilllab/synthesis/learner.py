@@ -1,0 +1,146 @@
+"""From demonstrations to a skill."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from skilllab.core.demo import Demo
+from skilllab.core.errors import StepError, SynthesisError, UsageError
+from skilllab.core.program.expressions import Input
+from skilllab.core.program.formats import is_number
+from skilllab.core.program.steps import Program
+from skilllab.core.program.tree import inputs_in, walk
+from skilllab.core.skill import Skill
+from skilllab.synthesis.answers import with_answers
+from skilllab.synthesis.evidence import Evidence
+from skilllab.synthesis.finishing import doubting, output_of, pruned
+from skilllab.synthesis.goals import goal_of, goals_of, inputs_in_goals
+from skilllab.synthesis.parameters import parameter
+from skilllab.synthesis.situation import BUDGET, Case, OutOfBudget, Scope, Situation, Task
+from skilllab.synthesis.structure.moves import Progress
+from skilllab.synthesis.structure.search import Search
+from skilllab.synthesis.trace import Trace, in_one_order
+from skilllab.synthesis.words import Hints, identifier
+
+
+def synthesize(demos: Iterable[Demo], name: str, answers: Mapping[str, int] | None = None) -> Skill:
+    """The simplest program that does what every demonstration did.
+
+    `answers` are those of an earlier version; each is kept if its question is asked again.
+    """
+    demos = list(demos)
+    traces = traces_of(demos)
+    may_invent = not any(demo.inputs for demo in demos)
+    for word, values in inputs_in_goals(traces).items() if may_invent else ():
+        for trace, value in zip(traces, values, strict=True):
+            trace.inputs.setdefault(word, value)
+    declared = list(dict.fromkeys(name for trace in traces for name in trace.inputs))
+    hints = Hints([str(goal_of(trace.demo.goal, trace.inputs)) for trace in traces])
+    task = Task(traces, hints, may_invent)
+
+    found = search(task, declared)
+    if idle := frozenset(declared) - inputs_in(found.steps):
+        retry = search(replace(task, wanted=idle, budget=BUDGET), declared)
+        found = retry if idle & inputs_in(retry.steps) else found
+    used = list(dict.fromkeys(node.name for node in walk(found.steps) if isinstance(node, Input)))
+    if may_invent:  # words that differ between goals are inputs only if they matter
+        declared = [n for n in declared if n in used or is_number(traces[0].inputs.get(n))]
+    names = list(dict.fromkeys((*declared, *used)))
+
+    program = pruned(Program(steps=found.steps, output=output_of(found.steps, found.situation)))
+    try:
+        evidence = Evidence(program.steps, found.situation.cases)
+    except StepError as error:
+        raise SynthesisError(
+            f"No program was found that repeats every demonstration. {error}"
+        ) from error
+    doubts = (
+        doubting(n, [t.inputs[n] for t in traces if n in t.inputs])
+        for n in names
+        if n not in used and not any(n in d.secrets for d in demos)
+    )
+    steps = (*doubts, *evidence.annotated(program.steps))
+    goals = goals_of(traces, names)
+    skill = Skill(
+        name=name,
+        description=f"{str(goals[0]).rstrip('.') if goals else summary(traces[0])}. Use it on {demos[0].start.site}.",
+        program=Program(
+            inputs=tuple(parameter(n, steps, traces) for n in names),
+            steps=steps,
+            output=program.output,
+        ),
+        start=demos[0].start,
+        origins=tuple(sorted({origin for demo in demos for origin in demo.origins})),
+        demos=tuple(demo.id for demo in demos),
+        goals=goals,
+        comparison=evidence.comparison(),
+    )
+    return with_answers(skill.renamed(final_names(names)), answers or {})
+
+
+def traces_of(demos: Sequence[Demo]) -> list[Trace]:
+    if not demos:
+        raise UsageError("There are no demonstrations to learn from. Record one first.")
+    if len(sites := sorted({demo.start.site for demo in demos})) > 1:
+        raise SynthesisError(
+            f"A skill belongs to one site, but these were shown on {' and '.join(sites)}."
+        )
+    traces = [Trace.of(demo) for demo in demos]
+    if empty := [trace.demo.name for trace in traces if not trace.events]:
+        raise SynthesisError(f"The demonstration {empty[0]} has no steps that worked.")
+    in_one_order(traces)
+    return traces
+
+
+def search(task: Task, inputs: Sequence[str]) -> Progress:
+    start = Situation(
+        task, Scope(tuple(inputs)), tuple(Case(t, 0, len(t.events)) for t in task.traces)
+    )
+    verbs = [{event.verb for event in trace.events} for trace in task.traces]
+    shared_inputs = set(inputs).intersection(*(trace.demo.inputs for trace in task.traces))
+    if not set.intersection(*verbs) and not shared_inputs:
+        raise SynthesisError(parting(start, ""))
+    attempt = Search()
+    try:
+        found = attempt.solve(start)
+    except OutOfBudget:
+        message = f"The search budget of {BUDGET} tries ran out before a program was found."
+        raise OutOfBudget(
+            f"{message} {parting(attempt.furthest or start, attempt.obstacle)}"
+        ) from None
+    if found is None or not found.steps:
+        raise SynthesisError(parting(attempt.furthest or start, attempt.obstacle))
+    return found
+
+
+def parting(situation: Situation, obstacle: str) -> str:
+    """Where the demonstrations stop being one task."""
+    cases = situation.cases
+    doing = "; ".join(
+        f"{case.trace.demo.name} does {case.event.step} (its step {case.event.place + 1})"
+        if case.at < case.end
+        else f"{case.trace.demo.name} ends"
+        for case in cases
+    )
+    step = min(case.event.place if case.at < case.end else case.end for case in cases) + 1
+    why = obstacle or "no input, result or page explains the difference"
+    return (
+        f"The demonstrations part at step {step}: {doing}; and {why}. "
+        "Declare what varies in record(inputs=...), delete a stray step, or teach separate skills."
+    )
+
+
+def summary(trace: Trace) -> str:
+    verbs = dict.fromkeys(
+        " ".join(filter(None, (event.verb, event.label[2]))) for event in trace.events
+    )
+    return f"Does {', '.join(list(verbs)[:6])}"
+
+
+def final_names(names: Sequence[str]) -> dict[str, str]:
+    """Plain names for the inputs that the search invented."""
+    final: dict[str, str] = {}
+    for name in names:
+        word, is_invented, _ = name.partition("#")
+        if is_invented:
+            final[name] = identifier(word, (*names, *final.values()))
+    return final

@@ -1,0 +1,167 @@
+"""What the turns of a loop run over."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from skilllab.core.action import Action
+from skilllab.core.program import expressions as e
+from skilllab.core.program.formats import text_of
+from skilllab.core.program.outcome import leaves
+from skilllab.core.values import Json
+from skilllab.synthesis.explain.choices import which_records
+from skilllab.synthesis.explain.filters import Table
+from skilllab.synthesis.explain.guess import Guess, settle
+from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
+from skilllab.synthesis.explain.values import INVENTED
+from skilllab.synthesis.screen import ways
+from skilllab.synthesis.situation import Case, Situation
+
+Turns = Sequence[Sequence[Case]]
+"""For each case, its turns."""
+MAX_WAYS = 3
+
+
+@dataclass(frozen=True)
+class Items:
+    guess: Guess
+    name: str
+    order: Sequence[Sequence[int]]
+    """For each case, its turns in the order of their items."""
+
+
+def items_of(situation: Situation, turns: Turns, search: bool) -> list[Items]:
+    """The lists that could drive these turns, best first. A `search` may leave items over."""
+    found = []
+    for source, places in (*listed(situation, turns, search), *on_page(situation, turns)):
+        chosen = [sorted(some) for some in places]
+        whole = all(
+            some == list(range(len(some) if search else len(records or ())))
+            for some, records in zip(chosen, source.values, strict=True)
+        )
+        if source.input and whole:
+            guess: Guess | None = Guess(source.expr, source.cost)
+        elif max(map(len, turns)) > 1:
+            guess = settle(which_records(situation, source, chosen, search), "Which ones are meant")
+        else:
+            continue
+        if guess:
+            order = [sorted(range(len(some)), key=some.__getitem__) for some in places]
+            found.append(Items(guess, source.name, order))
+    if not found and not search:
+        found += invented(situation, turns)
+    return sorted(found, key=lambda items: items.guess.cost)
+
+
+def listed(
+    situation: Situation, turns: Turns, search: bool
+) -> Iterator[tuple[Term, list[list[int]]]]:
+    """Lists among inputs and results, with the place of each turn's record."""
+    texts = (
+        term
+        for term in terms_of(situation)
+        if term.input and term.has(str) and "," in "".join(term.known)
+    )
+    for source in (*lists_of(situation), *(text.through("split", ",", cost=1) for text in texts)):
+        counts = [
+            (len(some), len(records or ()))
+            for some, records in zip(turns, source.values, strict=True)
+        ]
+        if any(done > size for done, size in counts):
+            continue
+        if places := identified(source, turns):
+            yield source, places
+        elif search or all(done == size for done, size in counts):
+            yield source, [list(range(done)) for done, _ in counts]
+
+
+def identified(source: Term, turns: Turns) -> list[list[int]] | None:
+    """Each turn's record, by a column whose value the turn used."""
+    table = Table(source)
+    for column, reach in (
+        (column, reach) for reach in (1, None) for column in table.columns if column.scalar
+    ):
+        places: list[list[int]] = []
+        for span, some in zip(table.spans, turns, strict=True):
+            cells = {text_of(column.values[at]): at - span.start for at in span}
+            hits = [
+                {cells[said] for event in turn.rest[:reach] for said in event.said if said in cells}
+                for turn in some
+            ]
+            places.append([min(hit) for hit in hits if len(hit) == 1])
+            if len(set(places[-1])) < len(some) or len(cells) < len(span):
+                break
+        else:
+            return places
+    return None
+
+
+def on_page(situation: Situation, turns: Turns) -> Iterator[tuple[Term, list[list[int]]]]:
+    """Lists on the page in which each turn began on another record."""
+    heads = [turn.event for some in turns for turn in some]
+    examples = [
+        (head.before, head.step.target)
+        for head in heads
+        if isinstance(head.step, Action) and head.step.target is not None
+    ]
+    if (
+        len(examples) < len(heads)
+        or len(examples) < 2
+        or len({(id(page), ref) for page, ref in examples}) < 2
+    ):
+        return
+    key = ("ways", *(id(page) for page, _ in examples), *(ref for _, ref in examples))
+    for way in [way for way in situation.task.recall(key, lambda: ways(examples)) if way.listing][
+        :MAX_WAYS
+    ]:
+        assert way.listing
+        records = e.Records(listing=way.listing)
+        source = Term(records, situation.values(records), 1 + way.cost, "rows")
+        rows = iter(some[at] for some, at in zip(way.records, way.chosen, strict=True))
+        places = [
+            [place_of(next(rows), first or []) for _ in some]
+            for some, first in zip(turns, source.values, strict=True)
+        ]
+        if all(-1 not in some and some == sorted(set(some)) for some in places):
+            yield source, places
+
+
+def place_of(row: Json, records: Sequence[Json]) -> int:
+    """Where a row was when the loop began."""
+    for fields in ("ref", "text"), ("text",), ("ref",):
+        for at, record in enumerate(records):
+            if all(record[field] == row[field] for field in fields):
+                return at
+    return -1
+
+
+def invented(situation: Situation, turns: Turns) -> Iterator[Items]:
+    """A list input that nobody declared, of what varies from turn to turn."""
+    if not situation.task.may_invent or len(set(map(len, turns))) < 2:
+        return
+    slots = [[turn.event.slots for turn in some] for some in turns]
+    keys = [
+        key
+        for key in next(some for some in slots if some)[0]
+        if any(s.get(key) != some[0].get(key) for some in slots for s in some)
+    ]
+    heard = (
+        any(
+            turn.trace.heard_before(turn.at, leaf)
+            for some in turns
+            for turn in some
+            for leaf in leaves(turn.event.slots.get(keys[0]))
+        )
+        if keys
+        else True
+    )
+    if heard:
+        return
+    lists = [
+        [s.get(keys[0]) if len(keys) == 1 else {key: s.get(key) for key in keys} for s in some]
+        for some in slots
+    ]
+    words = f"{keys[0]}s" if len(keys) == 1 else "items"
+    if name := situation.invent(words, lists):
+        yield Items(
+            Guess(e.Input(name=name), INVENTED), words, [range(len(some)) for some in turns]
+        )

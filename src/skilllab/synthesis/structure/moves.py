@@ -1,0 +1,77 @@
+"""What the search is made of."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from skilllab.core.errors import StepError
+from skilllab.core.program.steps import Block, CallTool
+from skilllab.core.program.tree import flatten, inputs_in
+from skilllab.synthesis.replay import rehearse
+from skilllab.synthesis.situation import Case, Situation
+from skilllab.synthesis.trace import Event
+
+CREDIBLE = 3.5
+"""An explanation that costs no more than this is no reason to look for another shape."""
+MAX_JOINS = 3
+
+Places = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Some statements, and where they leave the search."""
+
+    steps: Block
+    cost: float
+    situation: Situation
+
+
+@dataclass(frozen=True)
+class Move:
+    """A statement that might come next. It is worked out only if it looks the best."""
+
+    least_cost: float
+    ends: Places
+    """How far it would take each case."""
+    make: Callable[[], Progress | None]
+
+
+Solver = Callable[[Situation], Progress | None]
+
+
+def price(cost: float) -> float:
+    """What a statement's dearest explanation adds to the cost of a program."""
+    return 0.1 * max(cost, 0) if cost <= CREDIBLE else cost - 2.5
+
+
+def joins(cases: Sequence[Case], starts: Places) -> Iterator[Places]:
+    """The nearest places at which all the cases do a like step again, and then their ends."""
+    ahead = [case.trace.events[start : case.end] for case, start in zip(cases, starts, strict=True)]
+    found: set[Places] = set()
+    for key in (lambda event: event.label), (lambda event: event.shape):
+        firsts = [
+            {key(event): at for at, event in reversed(list(enumerate(events)))} for events in ahead
+        ]
+        for label in firsts[0]:
+            if all(label in first for first in firsts):
+                found.add(
+                    tuple(start + first[label] for start, first in zip(starts, firsts, strict=True))
+                )
+    yield from sorted(found - {starts}, key=lambda places: (sum(places), places))[:MAX_JOINS]
+    yield tuple(case.end for case in cases)
+
+
+def checked(
+    situation: Situation, steps: Block, cost: float, ends: Places, events: Sequence[Sequence[Event]]
+) -> Progress | None:
+    """The progress that some steps make, if running them does just what each case did."""
+    cases = []
+    for case, end, explained in zip(situation.cases, ends, events, strict=True):
+        try:
+            frame = rehearse(steps, case, explained, case.trace.page(end)).frame
+        except StepError:
+            return None
+        cases.append(replace(case, at=end, stored=frame.stored, done=(*case.done, *explained)))
+    results = [step.tool for step in flatten(steps) if isinstance(step, CallTool)]
+    invented = sorted(inputs_in(steps).difference(situation.scope.inputs))
+    return Progress(steps, cost, situation.among(cases).adding(results=results, inputs=invented))

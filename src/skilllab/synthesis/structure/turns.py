@@ -1,0 +1,97 @@
+"""Ways to cut the next steps of each case into the turns of a loop."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from skilllab.synthesis.situation import Case
+from skilllab.synthesis.structure.moves import joins
+from skilllab.synthesis.trace import Event, Label
+
+Cuts = tuple[tuple[int, ...], ...]
+"""For each case, where each turn begins and then where the last one ends."""
+Key = Callable[[Event], Label]
+KEYS: tuple[Key, ...] = (lambda event: event.label, lambda event: event.shape)
+MAX_SEPARATORS = 8
+
+
+def by_head(cases: Sequence[Case]) -> list[Cuts]:
+    """Each turn begins with a like step."""
+    found: list[Cuts] = []
+    for key in KEYS:
+        for head in dict.fromkeys(key(case.event) for case in cases if case.at < case.end):
+            starts = [
+                [at for at in range(case.at, case.end) if key(case.trace.events[at]) == head]
+                for case in cases
+            ]
+            starts = [
+                some if case.at in some else [] for case, some in zip(cases, starts, strict=True)
+            ]
+            for step in (1, 2):
+                found += cuts_from(cases, [some[::step] for some in starts])
+    return list(dict.fromkeys(found))
+
+
+def cuts_from(cases: Sequence[Case], starts: Sequence[Sequence[int]]) -> Iterator[Cuts]:
+    """A loop lasts while its turns are made of the steps that other turns have."""
+    gaps = [
+        [case.trace.events[a:b] for a, b in pairwise(some)]
+        for case, some in zip(cases, starts, strict=True)
+    ]
+    lone = [[case.event] for case, some in zip(cases, starts, strict=True) if some]
+    for samples in (
+        lone,
+        [some[0] for some in gaps if some],
+        [turn for some in gaps for turn in some],
+    ):
+        shapes = {event.shape for turn in samples for event in turn}
+        sizes = [len(turn) for turn in samples]
+        for last in sorted({min(sizes), max(sizes)}) if samples else ():
+            cuts = tuple(
+                run(case, some, shapes, max(sizes), last)
+                for case, some in zip(cases, starts, strict=True)
+            )
+            yield cuts
+            for ends in list(joins(cases, tuple(cut[-1] for cut in cuts)))[:2]:
+                if all(len(cut) > 1 or end == cut[0] for cut, end in zip(cuts, ends, strict=True)):
+                    yield tuple((*cut[:-1], end) for cut, end in zip(cuts, ends, strict=True))
+
+
+def run(
+    case: Case, starts: Sequence[int], shapes: set[Label], longest: int, last: int
+) -> tuple[int, ...]:
+    events, cut = case.trace.events, [case.at]
+    for start, following in pairwise((*starts, case.end + longest + 1)):
+        end = start + 1
+        while end < min(following, start + longest, case.end) and events[end].shape in shapes:
+            end += 1
+        if end < following:
+            return (*cut, min(end, start + last))
+        cut.append(end)
+    return tuple(cut)
+
+
+def by_separator(cases: Sequence[Case]) -> Iterator[Cuts]:
+    """One step comes between a turn and the next, as "Next" does. It ends each turn but the last."""
+    labels = dict.fromkeys(event.label for case in cases for event in case.rest[:40])
+    for label in list(labels)[:MAX_SEPARATORS]:
+        marks = [
+            [at for at in range(case.at, case.end) if case.trace.events[at].label == label]
+            for case in cases
+        ]
+        counts = set(map(len, marks))
+        if max(counts) < 2 and len(counts) < 2:
+            continue
+        before = {
+            event.shape
+            for case, some in zip(cases, marks, strict=True)
+            for event in case.trace.events[case.at : some[-1] if some else case.at]
+            if event.label != label
+        }
+        cuts = []
+        for case, some in zip(cases, marks, strict=True):
+            end = some[-1] + 1 if some else case.at
+            while end < case.end and case.trace.events[end].shape in before:
+                end += 1
+            cuts.append((case.at, *(at + 1 for at in some), end))
+        if any(len(cut) > 2 and cut[-1] > cut[-2] for cut in cuts):
+            yield tuple(cuts)
