@@ -33,7 +33,7 @@ class Instances:
 
     def save(self, key: str, depot: Depot) -> None:
         self._saved[key] = depot.model_dump_json()
-        if len(self._saved) > MAX_INSTANCES:
+        while len(self._saved) > MAX_INSTANCES:
             self._saved.popitem(last=False)
 
 
