@@ -53,8 +53,6 @@ class Skill(Value):
     demos: tuple[str, ...] = ()
     """The ids of the demonstrations that it was learned from."""
     goals: tuple[Goal, ...] = ()
-    answers: dict[str, int] = {}
-    """The choice made for each question that has been answered, by its id."""
     comparison: Comparison = Comparison()
 
     @model_validator(mode="after")

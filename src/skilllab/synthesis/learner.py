@@ -1,6 +1,6 @@
 """From demonstrations to a skill."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from skilllab.core.demo import Demo
@@ -9,8 +9,7 @@ from skilllab.core.program.expressions import Input
 from skilllab.core.program.formats import is_number
 from skilllab.core.program.steps import Program
 from skilllab.core.program.tree import inputs_in, walk
-from skilllab.core.skill import Skill
-from skilllab.synthesis.answers import with_answers
+from skilllab.core.skill import Goal, Skill
 from skilllab.synthesis.evidence import Evidence
 from skilllab.synthesis.finishing import doubting, output_of, pruned
 from skilllab.synthesis.goals import goal_of, goals_of, inputs_in_goals
@@ -19,14 +18,11 @@ from skilllab.synthesis.situation import BUDGET, Case, OutOfBudget, Scope, Situa
 from skilllab.synthesis.structure.moves import Progress
 from skilllab.synthesis.structure.search import Search
 from skilllab.synthesis.trace import Trace, in_one_order
-from skilllab.synthesis.words import Hints, identifier
+from skilllab.synthesis.words import FILLER, Hints, identifier, words_in
 
 
-def synthesize(demos: Iterable[Demo], name: str, answers: Mapping[str, int] | None = None) -> Skill:
-    """The simplest program that does what every demonstration did.
-
-    `answers` are those of an earlier version; each is kept if its question is asked again.
-    """
+def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
+    """The simplest program that does what every demonstration did."""
     demos = list(demos)
     traces = traces_of(demos)
     may_invent = not any(demo.inputs for demo in demos)
@@ -61,7 +57,7 @@ def synthesize(demos: Iterable[Demo], name: str, answers: Mapping[str, int] | No
     steps = (*doubts, *evidence.annotated(program.steps))
     goals = goals_of(traces, names)
     skill = Skill(
-        name=name,
+        name=default_name(goals, traces[0]) if name is None else name,
         description=f"{str(goals[0]).rstrip('.') if goals else summary(traces[0])}. Use it on {demos[0].start.site}.",
         program=Program(
             inputs=tuple(parameter(n, steps, traces) for n in names),
@@ -74,7 +70,7 @@ def synthesize(demos: Iterable[Demo], name: str, answers: Mapping[str, int] | No
         goals=goals,
         comparison=evidence.comparison(),
     )
-    return with_answers(skill.renamed(final_names(names)), answers or {})
+    return skill.renamed(final_names(names))
 
 
 def traces_of(demos: Sequence[Demo]) -> list[Trace]:
@@ -134,6 +130,12 @@ def summary(trace: Trace) -> str:
         " ".join(filter(None, (event.verb, event.label[2]))) for event in trace.events
     )
     return f"Does {', '.join(list(verbs)[:6])}"
+
+
+def default_name(goals: Sequence[Goal], trace: Trace) -> str:
+    fixed = " ".join(part for goal in goals[:1] for part in goal.parts if isinstance(part, str))
+    words = [word for word in words_in(fixed, stem=False) if word not in FILLER]
+    return "-".join(words[:5] or words_in(" ".join(trace.events[-1].label), stem=False)[:5])
 
 
 def final_names(names: Sequence[str]) -> dict[str, str]:

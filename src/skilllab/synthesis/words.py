@@ -149,7 +149,7 @@ class Hints:
         return set(words_in(found[0])) if found else set()
 
     def place(self, number: int) -> bool:
-        spelled = ORDINALS[number - 1] if number <= len(ORDINALS) else "$^"
+        spelled = ORDINALS[number - 1] if number <= len(ORDINALS) else str(number)
         return self.say(rf"\b({spelled}|{number}(st|nd|rd|th))\b")
 
     def comparison(self, subject: str) -> str | None:
