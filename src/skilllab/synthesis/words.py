@@ -154,7 +154,7 @@ class Hints:
 
     def comparison(self, subject: str) -> str | None:
         """The comparison that they put next to an input or a number, or that its name implies."""
-        spot = rf"{{{re.escape(subject.lower())}}}|\b{re.escape(subject)}\b"
+        spot = rf"\{{{re.escape(subject.lower())}\}}|\b{re.escape(subject)}\b"
         for name, pattern in COMPARISONS.items():
             if self.say(
                 rf"({pattern})\w*( \w+){{0,2}} \W?({spot})|({spot})\S*( \w+)? (?=or )({pattern})"
@@ -166,4 +166,4 @@ class Hints:
         return "at_least" if words & {"min", "minimum"} else None
 
     def is_money(self, name: str) -> bool:
-        return self.say(rf"[$€£]\s?{{{re.escape(name.lower())}}}")
+        return self.say(rf"[$€£]\s?\{{{re.escape(name.lower())}\}}")

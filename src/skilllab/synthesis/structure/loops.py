@@ -45,9 +45,10 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
         repeats = max(loop.counts) > 1
         if repeats or (loop.counts in lengths and any(loop.counts)):
             yield Move(least, loop.ends, loop.for_each)
-        if repeats:
+        if repeats and loop.is_uniform:
             yield Move(least, loop.ends, loop.repeat)
             yield Move(least + 0.5, loop.ends, loop.until)
+        if repeats and len(set(loop.counts)) > 1:
             yield Move(least + 1, loop.ends, loop.search)
     for cuts in by_separator(cases):
         loop = Loop(situation, solve, cuts)
@@ -92,6 +93,17 @@ class Loop:
     @cached_property
     def ends(self) -> tuple[int, ...]:
         return tuple(cut[-1] for cut in self.cuts)
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether the turns begin alike. Their targets' names may differ only as data does."""
+        heads = [
+            {case.trace.events[at].label for at in cut[:-1]}
+            for case, cut in zip(self.situation.cases, self.cuts, strict=True)
+        ]
+        if len(set().union(*heads)) == 1:
+            return True
+        return len(set(self.counts)) > 1 and not set.intersection(*heads)
 
     @cached_property
     def stops(self) -> list[list[Case]]:
