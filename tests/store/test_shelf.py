@@ -132,6 +132,14 @@ def test_a_bad_edit_is_refused_with_its_place_and_hides_no_other(workspace, old,
     assert program.read_text() == bad
 
 
+def test_saving_an_edited_skill_brings_its_text_up_to_date(workspace):
+    workspace.skills.save(a_skill())
+    program = workspace.skills.path("order")
+    program.write_text(program.read_text().replace("place_order", "send_parcel"))
+    workspace.skills.save(workspace.skills["order"])
+    assert "send_parcel" in program.with_name("SKILL.md").read_text()
+
+
 def test_saving_over_a_bad_edit_keeps_it(workspace):
     workspace.skills.save(a_skill())
     program = workspace.skills.path("order")

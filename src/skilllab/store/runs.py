@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -145,6 +146,7 @@ class Runs:
                 except BaseException:
                     db.close()
                     raise
+            weakref.finalize(self, db.close).atexit = False  # a lab still writes as it closes
             self._connection = db
         return self._connection
 

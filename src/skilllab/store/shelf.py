@@ -100,14 +100,17 @@ class Shelf(Mapping[str, V]):
                     f"{value.name!r} would share a folder with the {self.noun} "
                     f"{current.value.name!r}. Use that name for a new version of it, or another."
                 )
-            if current and self._identity(current.value) == self._identity(value):
-                return value
             copies = self._copies(folder)
+            edited = newest.exists() and not (
+                copies and files.read(copies[-1]) == files.read(newest)
+            )
+            if current and not edited and self._identity(current.value) == self._identity(value):
+                return value
             first = current or next(filter(None, map(self._valid, copies)), None)
             created = first.created if first else datetime.now(UTC).isoformat("T", "microseconds")
             content = files.encode({"created": created, **self._lay_out(value, folder)})
-            if newest.exists() and not (copies and files.read(copies[-1]) == files.read(newest)):
-                self._keep(folder, files.read(newest))  # an edit, good or bad
+            if edited:
+                self._keep(folder, files.read(newest))
             self._keep(folder, content)
             files.write(newest, content)
         return value

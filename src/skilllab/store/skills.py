@@ -18,7 +18,8 @@ class Skills(Shelf[Skill]):
 
     def _folder(self, name: str) -> Path:
         """Named as in SKILL.md, which the Agent Skills format requires."""
-        return self._root / (Skill.model_construct(name=name).slug or files.file_name(name))
+        slug = Skill.model_construct(name=name).slug  # type: ignore[call-arg]
+        return self._root / (slug or files.file_name(name))
 
     def _parse(self, fields: dict[str, Json], path: Path) -> Skill:
         return files.validate(Skill, fields, path)
@@ -27,7 +28,7 @@ class Skills(Shelf[Skill]):
         page = folder / "SKILL.md"
         if page.exists():
             prose = files.read(page)
-            if all(prose != known.markdown.encode() for known in self.versions(value.name)):
+            if all(prose != known.markdown.encode() for known in self.versions(value.name)[::-1]):
                 files.write(folder / "versions" / f"SKILL-{digest(prose.hex())}.md", prose)
         files.write(page, value.markdown.encode())
         fields: dict[str, Json] = value.model_dump(mode="json")
