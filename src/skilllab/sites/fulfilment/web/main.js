@@ -22,7 +22,11 @@ const perform = optIn(
   })),
   {
     getState: async () => (await instance.read()).state,
-    setState: async (state) => dashboard.show((await instance.fork(state)).state),
+    async setState(state) {
+      const forked = await instance.fork(state);
+      dashboard.open("");
+      dashboard.show(forked.state);
+    },
   },
 );
 

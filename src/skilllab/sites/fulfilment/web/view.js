@@ -40,13 +40,19 @@ export class Dashboard {
    * @param {any} result
    */
   note(tool, { order_id = this.#openId, sku }, result) {
-    if (order_id !== this.#openId || tool === "release") {
-      this.#openId = order_id;
-      this.#checks.clear();
-      this.#offers.clear();
-    }
+    if (order_id !== this.#openId || tool === "release") this.open(order_id);
     if (tool === "check_stock") this.#checks.set(sku, result);
     if (tool === "find_substitute") this.#offers.set(sku, result.sku);
+  }
+
+  /**
+   * Turns to an order, or to none, and forgets what was looked up.
+   * @param {string} orderId
+   */
+  open(orderId) {
+    this.#openId = orderId;
+    this.#checks.clear();
+    this.#offers.clear();
   }
 
   /** @param {Depot} depot */
