@@ -15,7 +15,7 @@ from skilllab.core.run import Run
 from skilllab.core.site import Site
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
-from skilllab.experiments import Job
+from skilllab.experiments import Job, Results
 from skilllab.experiments.dispatch import Dispatcher
 from skilllab.experiments.rows import Rows
 from skilllab.page import Page
@@ -65,6 +65,11 @@ class Lab:
     def skills(self) -> Skills:
         """The newest version of each skill, by name or by place."""
         return self.workspace.skills
+
+    @property
+    def runs(self) -> Results:
+        """Every stored run, as a frame, a summary or a plot."""
+        return Results(self.workspace.runs, dict(enumerate(self.workspace.runs.ids())))
 
     def open(
         self,

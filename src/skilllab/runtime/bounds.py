@@ -1,5 +1,6 @@
 """Where a skill may go, and which files it may hand to a page."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -63,6 +64,8 @@ def _jupyter_ports() -> set[int]:
 
     ports = set()
     for path in Path(jupyter_runtime_dir()).glob("jpserver-*.json"):
-        with suppress(OSError, ValueError, KeyError):  # its server is starting or has just stopped
-            ports.add(orjson.loads(path.read_bytes())["port"])
+        with suppress(OSError, ValueError, KeyError):  # its server is starting, or has stopped
+            server = orjson.loads(path.read_bytes())
+            os.kill(server["pid"], 0)
+            ports.add(server["port"])
     return ports
