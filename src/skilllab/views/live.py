@@ -1,5 +1,6 @@
 """What the live page shows and does."""
 
+import asyncio
 from typing import Literal
 
 from skilllab.browser.keys import IS_MAC
@@ -16,19 +17,20 @@ from skilllab.widgets.transfers import Transfers
 
 SHORTCUT = "Meta" if IS_MAC else "Control"
 """The page's shortcut key, which need not be that of the person who views it."""
-LABEL_SECONDS = 3
+PATIENCE_SECONDS = 3
 
 
 class Live(Wiring):
     def __init__(self, session: Session) -> None:
         self._viewer = viewer = Viewer(session, lambda jpeg, *_: frames.put(jpeg))
         self._downloads: list[str] = []
+        self._in_turn = asyncio.Lock()
         frames = FrameFeed(self._send_frame, viewer.stream)
         files = Transfers(viewer.upload, lambda: self._downloads)
         super().__init__(
             session,
             *(frames.watch, frames.painted, self.feed, self.act, session.save_login),
-            *(viewer.pick, viewer.resize, viewer.selection),
+            *(viewer.pick, viewer.resize, self.selection),
             *(files.begin_upload, files.upload_piece, files.finish_upload, files.download_piece),
             *(self.start_recording, self.stop_recording, session.discard_recording),
             *(self.mark, self.delete_step),
@@ -45,7 +47,13 @@ class Live(Wiring):
 
     async def feed(self, event: Json) -> None:
         held = [SHORTCUT if key == "Shortcut" else key for key in event.get("modifiers", ())]
-        self._viewer.feed(event | {"modifiers": held})
+        async with self._in_turn:
+            self._viewer.feed(event | {"modifiers": held})
+
+    async def selection(self) -> str:
+        """Later input waits, or a cut would take the text away before it was read."""
+        async with self._in_turn:
+            return await self.session.within(PATIENCE_SECONDS, "Copying", self._viewer.selection())
 
     async def act(self, verb: Verb, value: Json = None) -> None:
         await self.session.act(Action(verb=verb, value=value))
@@ -69,7 +77,7 @@ class Live(Wiring):
             await self._viewer.mark(verb, point["x"], point["y"], name)
         else:
             await self.session.act(
-                lambda page: marking(page, verb, by_name(page, label, verb), name), LABEL_SECONDS
+                lambda page: marking(page, verb, by_name(page, label, verb), name), PATIENCE_SECONDS
             )
 
     async def delete_step(self, index: int, line: dict[str, str]) -> None:

@@ -19,6 +19,9 @@ def counted(number: int, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
+    """Empty for a call that a page reported without timing it."""
+    if not seconds:
+        return ""
     if seconds >= 1:
         return f"{seconds:.1f} s"
     return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"

@@ -14,9 +14,11 @@ const VIEWS = { card: cardView, inspector: inspectorView, live: liveView, page: 
 export function render({ model, el, signal }) {
   const view = VIEWS[model.get("view")](commLink(model, signal));
   const attributes = {
-    class: "sl-root",
+    class: "sl-root sl-widget",
     "data-lm-suppress-shortcuts": "true",
     "data-jp-suppress-context-menu": true,
+    // JupyterLab cancels Enter in any field of a cell, if it has seen the key go down.
+    onkeydown: (/** @type {Event} */ event) => event.stopPropagation(),
   };
   el.append(h("div", attributes, view));
 }

@@ -59,7 +59,7 @@ export function toolView(tool, link, notice) {
     });
     fill(result, outcomeView(outcome));
     const pane = result.closest(".sl-detail");
-    pane?.scrollBy(0, call.getBoundingClientRect().top - pane.getBoundingClientRect().top - 8);
+    pane?.scrollTo(0, pane.scrollHeight);
   }
 
   const switches = Object.keys(modes).map((mode) =>
@@ -79,7 +79,12 @@ export function toolView(tool, link, notice) {
     h("p", {}, tool.description),
     h("div", { class: "sl-switches" }, switches),
     editor,
-    h("div", { class: "sl-row sl-wrap" }, call, copyAsPython(tool.name, readArguments, notice)),
+    h(
+      "div",
+      { class: "sl-row sl-wrap sl-actions" },
+      call,
+      copyAsPython(tool.name, readArguments, notice),
+    ),
     result,
   );
 }

@@ -39,7 +39,7 @@ export function goalFields(names) {
   }
 
   const add = button([icon("add"), "Add input"], () => addInput("").focus());
-  const help = h("small", {}, "Optional: the values that will differ from run to run.");
+  const help = h("small", {}, "Optional: what differs between runs.");
   names.forEach(addInput);
   return {
     fields: [labelled("Goal", goal), rows, h("div", { class: "sl-row" }, add, help)],

@@ -120,7 +120,6 @@ export function forwardKeyboard(field, feed, { selection, leave }) {
     const shortcut = modifiers.includes("Shortcut") && key.toLowerCase();
     const isPaste = shortcut === "v" || (event.shiftKey && key === "Insert");
     const isTyping = key === "Dead" || (IS_MAC && event.altKey && key.length === 1);
-    event.stopPropagation();
     if (event.isComposing || keyCode === IME_KEY_CODE || isPaste || isTyping) return;
     event.preventDefault();
     if (type === "keyup") {

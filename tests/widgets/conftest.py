@@ -1,0 +1,38 @@
+import pytest
+
+from widgets.jupyter import chromium, jupyterlab
+
+
+@pytest.fixture(scope="package")
+def viewer():
+    """The browser in which a person has JupyterLab open."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def shared_notebook(viewer, tmp_path_factory):
+    with jupyterlab(viewer, tmp_path_factory.mktemp("jupyter")) as notebook:
+        notebook.value(after="import skilllab as sl; lab = sl.Lab('lab')")
+        yield notebook
+
+
+@pytest.fixture
+def notebook(shared_notebook):
+    """An empty notebook, whose kernel has `sl` and `lab`."""
+    yield shared_notebook
+    shared_notebook.clear()
+    shared_notebook.value(after="if 'page' in globals(): globals().pop('page').close()")
+    errors, shared_notebook.errors = shared_notebook.errors, []
+    assert not errors
+
+
+@pytest.fixture
+def show(notebook, serve):
+    """Shows a page with this HTML, beside any other files."""
+
+    def show(html, **files):
+        address = serve({f"{name}.html": text for name, text in {"index": html, **files}.items()})
+        return notebook.show(f"lab.open({address!r})")
+
+    return show
