@@ -36,7 +36,8 @@ constraints: $(BIN)/uv
 	mv .venv/constraints.txt constraints.txt
 
 $(PACKAGES): pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
+		--constraint constraints.txt --editable ".[dev]"
 	touch $@
 
 $(BIN)/uv:
