@@ -8,7 +8,7 @@ from skilllab.core.errors import StepError, SynthesisError, UsageError
 from skilllab.core.program.expressions import Input
 from skilllab.core.program.formats import is_number
 from skilllab.core.program.steps import Program
-from skilllab.core.program.tree import inputs_in, walk
+from skilllab.core.program.tree import inputs_needed, walk
 from skilllab.core.skill import Goal, Skill
 from skilllab.synthesis.evidence import Evidence
 from skilllab.synthesis.finishing import doubting, output_of, pruned
@@ -17,7 +17,7 @@ from skilllab.synthesis.parameters import parameter
 from skilllab.synthesis.situation import BUDGET, Case, OutOfBudget, Scope, Situation, Task
 from skilllab.synthesis.structure.moves import Progress
 from skilllab.synthesis.structure.search import Search
-from skilllab.synthesis.trace import Trace, in_one_order
+from skilllab.synthesis.trace import Trace, in_one_order, mark_fixtures
 from skilllab.synthesis.words import FILLER, Hints, identifier, words_in
 
 
@@ -34,9 +34,9 @@ def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
     task = Task(traces, hints, may_invent)
 
     found = search(task, declared)
-    if idle := frozenset(declared) - inputs_in(found.steps):
+    if idle := frozenset(declared) - inputs_needed(found.steps):
         retry = search(replace(task, wanted=idle, budget=BUDGET), declared)
-        found = retry if idle & inputs_in(retry.steps) else found
+        found = retry if idle & inputs_needed(retry.steps) else found
     used = list(dict.fromkeys(node.name for node in walk(found.steps) if isinstance(node, Input)))
     if may_invent:  # words that differ between goals are inputs only if they matter
         declared = [n for n in declared if n in used or is_number(traces[0].inputs.get(n))]
@@ -84,6 +84,7 @@ def traces_of(demos: Sequence[Demo]) -> list[Trace]:
     if empty := [trace.demo.name for trace in traces if not trace.events]:
         raise SynthesisError(f"The demonstration {empty[0]} has no steps that worked.")
     in_one_order(traces)
+    mark_fixtures(traces)
     return traces
 
 

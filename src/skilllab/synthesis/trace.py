@@ -1,10 +1,12 @@
 """A demonstration as the search sees it: events with labels, and what each was good for."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 from urllib.parse import urlsplit
 
 from skilllab.core.action import Action
@@ -28,6 +30,8 @@ SETTINGS = ("check", "select", "fill")
 """Actions that put a control in a state, whatever it was in before."""
 
 Label = tuple[str, ...]
+KEYS: tuple[Callable[["Event"], Label], ...] = (attrgetter("label"), attrgetter("shape"))
+"""The senses in which two steps are alike, the stricter first."""
 
 
 @dataclass(eq=False)
@@ -38,6 +42,8 @@ class Event:
     after: Snapshot
     failure: str | None = None
     """What a call that failed said."""
+    is_fixture: bool = False
+    """Most demonstrations have a step with this label, so its target's name is not data."""
 
     @cached_property
     def label(self) -> Label:
@@ -56,6 +62,10 @@ class Event:
     def shape(self) -> Label:
         """The same for steps that do the same thing to targets of one kind."""
         return self.label[:2]
+
+    @property
+    def kind(self) -> Label:
+        return self.label if self.is_fixture else self.shape
 
     @property
     def verb(self) -> str:
@@ -165,6 +175,15 @@ def failure_of(step: Step, later: Sequence[Step]) -> str | None:
                 if same and signs.isdisjoint(troubles(retry.result, retry.arguments)):
                     return text_of(step.result)
     return None
+
+
+def mark_fixtures(traces: Sequence[Trace]) -> None:
+    counts = Counter(label for trace in traces for label in {event.label for event in trace.events})
+    for trace in traces:
+        given = {text_of(leaf).casefold() for leaf in leaves(trace.inputs)}
+        for event in trace.events:
+            is_common = counts[event.label] > max(1, len(traces) / 2)
+            event.is_fixture = is_common and event.label[2].casefold() not in given
 
 
 def in_one_order(traces: Sequence[Trace]) -> None:

@@ -87,7 +87,11 @@ def troubles(result: Json, arguments: Mapping[str, Json]) -> set[str]:
     signs, fields = set(), headline(result)
     for path, value in fields.items():
         key = key_of(path)
-        if (key in SUCCESS_KEYS and value is False) or (key in ERROR_KEYS and value) or (key in STATUS_KEYS and is_number(value) and 400 <= value < 600 and key != "result"):
+        if (
+            (key in SUCCESS_KEYS and value is False)
+            or (key in ERROR_KEYS and value)
+            or (key in STATUS_KEYS and is_number(value) and 400 <= value < 600 and key != "result")
+        ):
             signs.add(path)
         elif isinstance(value, str) and key in {"", *STATUS_KEYS, *PROSE_KEYS}:
             text = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", value) if key in STATUS_KEYS else value

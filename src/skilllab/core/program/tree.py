@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 from skilllab.core.program import expressions, steps
-from skilllab.core.program.expressions import Const, Input, OnPage, Var
+from skilllab.core.program.expressions import Const, Either, Input, OnPage, Var, apply
 from skilllab.core.program.steps import Block, ForEach, If, Repeat, Statement, Until
 from skilllab.core.values import Value
 
@@ -67,6 +67,18 @@ def flatten(block: Block) -> Iterator[Statement]:
 
 def inputs_in(thing: object) -> set[str]:
     return {node.name for node in walk(thing) if isinstance(node, Input)}
+
+
+def inputs_needed(thing: object) -> set[str]:
+    """The inputs that are used however the open questions are answered."""
+
+    def common(node: Any) -> Any:
+        if not isinstance(node, Either):
+            return node
+        shared = set.intersection(*map(inputs_in, node.options))
+        return apply("list", *(Input(name=name) for name in shared))
+
+    return inputs_in(rewrite(thing, common))
 
 
 def names_in(thing: object) -> set[str]:

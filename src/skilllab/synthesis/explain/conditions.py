@@ -222,7 +222,7 @@ class Split:
                     yield atom if flag else negated(atom)
 
     def of_page(self) -> Iterator[Term]:
-        for readings in texts_of(self.situation, lambda *_: True, past=False):
+        for readings in texts_of(self.situation, past=False):
             changing = [term for term in readings if term.varies]
             yield from self.of_pairs(changing)
             yield from (

@@ -21,12 +21,12 @@ from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import MONEY, akin, is_identifier
 
 MATCHES = {
-    "equals": 0.3,
-    "spells": 0.8,
-    "mentions": 0.9,
-    "starts": 1.0,
-    "ends": 1.0,
-    "contains": 1.4,
+    "equals": 0.0,
+    "spells": 0.5,
+    "mentions": 0.55,
+    "starts": 1.05,
+    "ends": 1.05,
+    "contains": 1.1,
 }
 """From the strictest."""
 OPPOSITE = {"below": "above", "at_most": "at_least", "above": "below", "at_least": "at_most"}

@@ -100,8 +100,7 @@ def shared_words(events: Sequence[Event]) -> tuple[str, ...]:
     words = tuple(word for word in first if all(word in other for other in others))
     event = events[0]
     confirms = (
-        (len({repr(event.call.arguments) for event in events}) > 1
-        and 2 * len(words) >= len(first))
+        (len({repr(event.call.arguments) for event in events}) > 1 and 2 * len(words) >= len(first))
         or o.own_text(texts[0], event.call.arguments) != o.own_text(texts[0], {})
         or not key_words(texts[0]).isdisjoint(key_words(f"{event.verb} success successfully"))
     )

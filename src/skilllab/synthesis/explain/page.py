@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from functools import partial
+
 from skilllab.core.program import expressions as e
 from skilllab.core.screen import Snapshot
 from skilllab.synthesis.explain.terms import Term
@@ -10,6 +12,10 @@ from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.trace import BLANK
 
 RECENT_PAGES = 12
+
+
+def any_text(_: int, __: str) -> bool:
+    return True
 
 
 def pages_of(
@@ -28,7 +34,7 @@ def pages_of(
 
 
 def texts_of(
-    situation: Situation, fits: Callable[[int, str], bool], past: bool = True
+    situation: Situation, fits: Callable[[int, str], bool] = any_text, past: bool = True
 ) -> Iterator[list[Term]]:
     """For each of those pages, the texts that pass `fits(occasion, text)` on every occasion."""
     for seen, pages, cost in pages_of(situation, past):
@@ -39,7 +45,9 @@ def texts_of(
                 cost + 0.001 * rank,
                 str(found.target),
             )
-            for rank, found in enumerate(readings(pages, fits))
+            for rank, found in enumerate(
+                situation.task.recall((fits, *map(id, pages)), partial(readings, pages, fits))
+            )
         ]
 
 
@@ -49,5 +57,5 @@ def rows_of(situation: Situation, past: bool = True) -> Iterator[list[Term]]:
         key: Sequence[object] = ("listings", *map(id, pages))
         yield [
             Term(e.Records(listing=listing, seen=seen), tuple(records), cost, "row")
-            for listing, records in situation.task.recall(key, lambda pages=pages: listings(pages))  # type: ignore[misc]
+            for listing, records in situation.task.recall(key, partial(listings, pages))
         ]

@@ -114,12 +114,12 @@ def lists_of(situation: Situation) -> list[Term]:
     for name in situation.scope.gathered:
         every = e.Var(name=name, every=True)
         results = situation.values(every)
-        found.append(Term(every, results, 1.0, name))
+        found.append(Term(every, results, 1.6, name))
         each = Term(e.IT, tuple(result for some in results for result in some), 0, name)
         for part in parts_of(each):
             if part.has(list):
                 expr = e.apply("flatten", e.Each(records=every, value=part.expr))
-                found.append(Term(expr, situation.values(expr), 1.1, part.name))
+                found.append(Term(expr, situation.values(expr), 1.6, part.name))
     return found
 
 

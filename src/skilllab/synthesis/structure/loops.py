@@ -1,9 +1,9 @@
 """Loops: for each item, so many times, or until something holds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 from skilllab.core.program import expressions as e
@@ -16,11 +16,19 @@ from skilllab.synthesis.explain.values import explain_value
 from skilllab.synthesis.replay import result_of
 from skilllab.synthesis.situation import Case, Situation
 from skilllab.synthesis.structure.items import Items, items_of
-from skilllab.synthesis.structure.moves import CREDIBLE, Move, Progress, Solver, checked
+from skilllab.synthesis.structure.moves import (
+    CREDIBLE,
+    LOOP,
+    Move,
+    Progress,
+    Solver,
+    checked,
+    least_cost,
+)
 from skilllab.synthesis.structure.turns import Cuts, by_head, by_separator
 from skilllab.synthesis.trace import Event
 
-LOOP = 1.5
+GOOD_ENOUGH = 1.35
 MAX_LISTS = 3
 RETRIES = 10
 ENDING = "What ends the loop"
@@ -41,18 +49,33 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
     ]
     for cuts in dict.fromkeys(found):
         loop = Loop(situation, solve, cuts)
-        least = LOOP + min((end - start for cut in cuts for start, end in pairwise(cut)), default=0)
         repeats = max(loop.counts) > 1
-        if repeats or (loop.counts in lengths and any(loop.counts)):
-            yield Move(least, loop.ends, loop.for_each)
-        if repeats and loop.is_uniform:
-            yield Move(least, loop.ends, loop.repeat)
-            yield Move(least + 0.5, loop.ends, loop.until)
-        if repeats and len(set(loop.counts)) > 1:
-            yield Move(least + 1, loop.ends, loop.search)
+        kinds = {
+            loop.for_each: (repeats and not loop.is_routine)
+            or (loop.counts in lengths and any(loop.counts)),
+            loop.repeat: repeats and loop.is_uniform,
+            loop.until: repeats and loop.is_uniform,
+            loop.search: repeats and len(set(loop.counts)) > 1,
+        }
+        if any(kinds.values()):
+            least = LOOP + least_cost(turn for some in loop.runs for turn in some)
+            yield Move(
+                least, loop.ends, partial(best_of, [kind for kind in kinds if kinds[kind]], least)
+            )
     for cuts in by_separator(cases):
         loop = Loop(situation, solve, cuts)
-        yield Move(LOOP + 2, loop.ends, loop.paged)
+        works = (turn[: len(turn) - (turn is not some[-1])] for some in loop.runs for turn in some)
+        yield Move(LOOP + 1 + least_cost(filter(None, works)), loop.ends, loop.paged)
+
+
+def best_of(kinds: Sequence[Callable[[], Progress | None]], least: float) -> Progress | None:
+    """The first kind of loop that explains the turns well, or else the cheapest that can."""
+    found = []
+    for progress in filter(None, (kind() for kind in kinds)):
+        found.append(progress)
+        if progress.cost <= GOOD_ENOUGH * least:
+            break
+    return min(found, key=lambda progress: progress.cost, default=None)
 
 
 def retries(situation: Situation, solve: Solver) -> Iterator[Move]:
@@ -80,7 +103,7 @@ def moved(case: Case, start: int, end: int) -> Case:
     return case.span(start, end)
 
 
-@dataclass
+@dataclass(eq=False)
 class Loop:
     situation: Situation
     solve: Solver
@@ -94,13 +117,24 @@ class Loop:
     def ends(self) -> tuple[int, ...]:
         return tuple(cut[-1] for cut in self.cuts)
 
+    @cached_property
+    def runs(self) -> list[list[list[Event]]]:
+        """For each case, the events of each turn."""
+        return [
+            [case.trace.events[start:end] for start, end in pairwise(cut)]
+            for case, cut in zip(self.situation.cases, self.cuts, strict=True)
+        ]
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether every case goes through the same different controls, as in filling a form."""
+        heads = {tuple(turn[0].kind for turn in some) for some in self.runs}
+        return len(heads) == 1 and len(set(heads.pop())) > 1
+
     @property
     def is_uniform(self) -> bool:
         """Whether the turns begin alike. Their targets' names may differ only as data does."""
-        heads = [
-            {case.trace.events[at].label for at in cut[:-1]}
-            for case, cut in zip(self.situation.cases, self.cuts, strict=True)
-        ]
+        heads = [{turn[0].label for turn in some} for some in self.runs]
         if len(set().union(*heads)) == 1:
             return True
         return len(set(self.counts)) > 1 and not set.intersection(*heads)

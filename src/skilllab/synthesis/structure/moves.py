@@ -1,18 +1,20 @@
 """What the search is made of."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from skilllab.core.errors import StepError
 from skilllab.core.program.steps import Block, CallTool
 from skilllab.core.program.tree import flatten, inputs_in
-from skilllab.synthesis.replay import rehearse
+from skilllab.synthesis.replay import HARMLESS, rehearse
 from skilllab.synthesis.situation import Case, Situation
-from skilllab.synthesis.trace import Event
+from skilllab.synthesis.trace import KEYS, SETTINGS, Event
 
 CREDIBLE = 3.5
 """An explanation that costs no more than this is no reason to look for another shape."""
 MAX_JOINS = 3
+BRANCH = 2.0
+LOOP = 1.5
 
 Places = tuple[int, ...]
 
@@ -44,11 +46,23 @@ def price(cost: float) -> float:
     return 0.1 * max(cost, 0) if cost <= CREDIBLE else cost - 2.5
 
 
+def least_cost(spans: Iterable[Sequence[Event]]) -> float:
+    """About the least that one block can cost which explains each of these runs of events."""
+    kinds = {
+        frozenset(event.kind for event in events if event.verb not in HARMLESS) for events in spans
+    }
+    if not kinds:
+        return 0
+    uneven = frozenset.union(*kinds) - frozenset.intersection(*kinds)
+    needs_more = any(kind[0] not in SETTINGS for kind in uneven)
+    return max(map(len, kinds)) + LOOP * needs_more
+
+
 def joins(cases: Sequence[Case], starts: Places) -> Iterator[Places]:
     """The nearest places at which all the cases do a like step again, and then their ends."""
     ahead = [case.trace.events[start : case.end] for case, start in zip(cases, starts, strict=True)]
     found: set[Places] = set()
-    for key in (lambda event: event.label), (lambda event: event.shape):
+    for key in KEYS:
         firsts = [
             {key(event): at for at, event in reversed(list(enumerate(events)))} for events in ahead
         ]

@@ -16,6 +16,8 @@ from skilllab.synthesis.structure.single import Unexplained, singles
 
 CREDIT = 1.5
 """What each step that is still to be explained is expected to cost."""
+INNER_TRIES, TRIES_PER_STEP = 20, 12
+"""A block inside another is given up after so many tries: the outer guess was likely wrong."""
 MAX_DEPTH = 5
 MAX_VISITS = 3
 """How many different ways of reaching one place are followed up."""
@@ -43,8 +45,10 @@ class Search:
                 queue, (cost + CREDIT * left / max(len(cases), 1), next(order), progress, move)
             )
 
+        task, longest = start.task, max((len(case.rest) for case in start.cases), default=0)
+        floor = task.budget - INNER_TRIES - TRIES_PER_STEP * longest
         push(Progress((), 0, start))
-        while queue:
+        while queue and not (self.depth and task.budget < floor):
             *_, progress, move = heapq.heappop(queue)
             situation = progress.situation
             if move:
@@ -55,7 +59,8 @@ class Search:
                         )
                     )
                 continue
-            if all(case.at == case.end for case in situation.cases):
+            is_over = all(case.at == case.end for case in situation.cases)
+            if is_over and not is_after_failure(progress.steps):
                 return progress
             places = tuple(case.at for case in situation.cases)
             state = (

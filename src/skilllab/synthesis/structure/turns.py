@@ -5,12 +5,10 @@ from itertools import pairwise
 
 from skilllab.synthesis.situation import Case
 from skilllab.synthesis.structure.moves import joins
-from skilllab.synthesis.trace import Event, Label
+from skilllab.synthesis.trace import KEYS, Label
 
 Cuts = tuple[tuple[int, ...], ...]
 """For each case, where each turn begins and then where the last one ends."""
-Key = Callable[[Event], Label]
-KEYS: tuple[Key, ...] = (lambda event: event.label, lambda event: event.shape)
 MAX_SEPARATORS = 8
 
 
@@ -26,7 +24,7 @@ def by_head(cases: Sequence[Case]) -> list[Cuts]:
             starts = [
                 some if case.at in some else [] for case, some in zip(cases, starts, strict=True)
             ]
-            for step in (1, 2):
+            for step in (1, 2) if max(map(len, starts)) > 3 else (1,):
                 found += cuts_from(cases, [some[::step] for some in starts])
     return list(dict.fromkeys(found))
 
@@ -71,7 +69,7 @@ def run(
 
 
 def by_separator(cases: Sequence[Case]) -> Iterator[Cuts]:
-    """One step comes between a turn and the next, as "Next" does. It ends each turn but the last."""
+    """A step such as "Next" parts the turns. It is counted to the turn before it."""
     labels = dict.fromkeys(event.label for case in cases for event in case.rest[:40])
     for label in list(labels)[:MAX_SEPARATORS]:
         marks = [
