@@ -25,7 +25,7 @@ def label_of(node: Node) -> Node | None:
                 break
             if any(letter.isalnum() for letter in near.own_text):
                 whole = _whole_phrase(near, node)
-                if whole.role in CONTROLS or len(whole.text) > LONGEST_LABEL:
+                if not _could_label(whole):
                     break
                 return whole
     return None
@@ -36,13 +36,26 @@ def is_label(node: Node) -> bool:
     return node.tag in LABEL_TAGS or node.text.endswith(":")
 
 
+def _could_label(node: Node) -> bool:
+    text = node.text
+    if any(part.role in CONTROLS or part.role == "status" for part in node.subtree):
+        return False  # it labels what it holds
+    if is_label(node):
+        return len(text) <= LONGEST_LABEL
+    return len(text) <= LONGEST_LABEL // 2 and not (text.endswith(".") and " " in text)
+
+
 def _whole_phrase(piece: Node, apart_from: Node) -> Node:
+    """The label, the control or the sentence that a piece of text is part of."""
+    whole = piece
     for outer in piece.ancestors:
         if apart_from in outer:
             break
         if outer.role in CONTROLS or outer.tag in LABEL_TAGS:
             return outer
-    return piece
+        if outer is piece.parent and "" in outer.tree.tags[outer.at : outer.end]:
+            whole = outer
+    return whole
 
 
 def called(node: Node) -> str:

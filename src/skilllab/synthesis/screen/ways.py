@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from skilllab.core.screen import Listing, Snapshot, Target
 from skilllab.core.screen.pattern import family_of
-from skilllab.core.screen.records import is_repeated, row_around
+from skilllab.core.screen.records import is_repeated, plain_classes, row_around
 from skilllab.core.screen.traits import WORDED, kind_of_trait, short_name
 from skilllab.core.screen.tree import Node
 from skilllab.core.values import Json
@@ -42,7 +42,9 @@ def kind_of(snapshot: Snapshot, ref: int) -> tuple[str, str]:
 
 
 def _markup(node: Node) -> str:
-    return str(node.props.get("id") or next(iter(node.classes), ""))
+    """What stands for the name of an icon: its id, or its class and that of what holds it."""
+    parts = [node, *node.ancestors][:2]
+    return str(node.props.get("id") or " ".join(c for p in parts for c in plain_classes(p)[:1]))
 
 
 def ways(examples: Sequence[tuple[Snapshot, int]], *, reading: bool = False) -> list[Way]:

@@ -1,0 +1,124 @@
+"""MiniWoB++: `python benchmarks/miniwob_suite [TASK ...]`, after `pip install --no-deps miniwob`.
+
+Each task is taught on its first five seeds and run on unseen ones, in three ways: the skill with
+the task's inputs, the skill from the goal sentence alone, and a literal replay of the first
+demonstration. The page is the judge. A run is wrong if it loses marks or claims a false success.
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from contextlib import closing, suppress
+
+from demonstrators import DEMONSTRATORS
+from hands import Hands
+
+import skilllab as sl
+from skilllab.experiments.miniwob import MiniWoB
+from skilllab.synthesis import match_goal
+
+TEACHING_SEEDS = range(5)
+FIRST_UNSEEN_SEED = 1000
+SOLVED = 0.95
+TIMEOUT = 15
+WAYS = ("skill", "goal", "literal")
+
+
+class Taped:
+    """A page whose mouse and keyboard are copied to a tape, for the literal replay."""
+
+    def __init__(self, real, tape, path=()):
+        self.real, self.tape, self.path = real, tape, path
+
+    def __getattr__(self, name):
+        return Taped(getattr(self.real, name), self.tape, (*self.path, name))
+
+    def __call__(self, *args):
+        if self.path[0] in ("mouse", "keyboard"):
+            self.tape.append((self.path, args))
+        return self.real(*args)
+
+
+class Trial:
+    def __init__(self, lab, source, task):
+        self.lab, self.source, self.task = lab, source, task
+        self.tape = []
+
+    def begin(self, page, seed):
+        return self.source.begin(page, seed, ["target"] if "checkboxes" in self.task else [])
+
+    def open(self):
+        return closing(self.lab.open(self.source.site(self.task)))
+
+    def demonstrate(self, seed):
+        with self.open() as page:
+            episode = self.begin(page, seed)
+            hands = Hands(page if seed else Taped(page, self.tape))
+            name = f"{self.task}-{seed}"
+            with page.record(goal=episode.goal, inputs=episode.inputs, name=name) as recording:
+                DEMONSTRATORS[self.task](hands, **episode.inputs)
+            if self.source.judge(page) != "right":
+                raise sl.RecordingError(f"demonstration {seed} did not do the task")
+            return recording.demo
+
+    def attempt(self, way, skill, seed):
+        with self.open() as page:
+            episode, claimed = self.begin(page, seed), False
+            if way == "literal":
+                for (device, method), args in self.tape:
+                    page.snapshot()
+                    getattr(getattr(page, device), method)(*args)
+                page.snapshot()
+            elif skill:
+                with suppress(sl.UsageError):  # the sentence fits no skill
+                    inputs = (
+                        match_goal(episode.goal, [skill])[1] if way == "goal" else episode.inputs
+                    )
+                    claimed = self.lab.run(skill, inputs, page=page, timeout=TIMEOUT).ok
+            verdict = self.source.judge(page)
+        if verdict == "wrong" or (claimed and verdict != "right"):
+            return "wrong"
+        return "right" if verdict == "right" and (claimed or way == "literal") else "stopped"
+
+    def tallies(self, ways, runs):
+        skill, note = None, ""
+        try:
+            skill = self.lab.synthesize(list(map(self.demonstrate, TEACHING_SEEDS)), name=self.task)
+        except sl.SkillLabError as error:
+            note = f"not learned: {str(error)[:70]}"
+        seeds = range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + runs)
+        return {way: Counter(self.attempt(way, skill, s) for s in seeds) for way in ways}, note
+
+
+def cells(tallies):
+    return " | ".join(f"{t['right']} / {t['stopped']} / {t['wrong']}" for t in tallies.values())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", nargs="*", default=sorted(DEMONSTRATORS))
+    parser.add_argument("--runs", type=int, default=50, help="unseen seeds for each task")
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
+    options = parser.parse_args()
+    if unknown := set(options.tasks) - DEMONSTRATORS.keys():
+        parser.error(f"no demonstrator for {', '.join(sorted(unknown))}")
+    totals, solved = {way: Counter() for way in options.ways}, Counter()
+    print(f"| Task (right / stopped / wrong) | {' | '.join(options.ways)} | |")
+    print("|---" * (len(options.ways) + 2) + "|")
+    with tempfile.TemporaryDirectory() as folder, sl.Lab(folder) as lab, MiniWoB() as source:
+        for task in options.tasks:
+            tallies, note = Trial(lab, source, task).tallies(options.ways, options.runs)
+            for way, tally in tallies.items():
+                totals[way] += tally
+                solved[way] += tally["right"] >= SOLVED * options.runs
+            print(f"| {task} | {cells(tallies)} | {note} |", flush=True)
+    print(f"| All runs | {cells(totals)} | |\n")
+    for way, total in totals.items():
+        share = total["wrong"] / total.total()
+        print(
+            f"{way}: {solved[way]} of {len(options.tasks)} tasks solved, {share:.2%} of runs wrong"
+        )
+
+
+if __name__ == "__main__":
+    main()
