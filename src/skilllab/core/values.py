@@ -22,6 +22,9 @@ class Value(BaseModel):
         val_json_bytes="base64",
     )
 
+    def __str__(self) -> str:
+        return repr(self)
+
     def _repr_html_(self) -> str | None:
         return card(self)
 
