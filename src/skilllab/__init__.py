@@ -13,6 +13,7 @@ from skilllab.core.errors import (
     ToolError,
     UsageError,
 )
+from skilllab.core.protocol import Protocol
 from skilllab.core.run import Run
 from skilllab.core.site import Site
 from skilllab.core.skill import Skill
@@ -30,6 +31,7 @@ __all__ = [
     "Lab",
     "Page",
     "ProgramError",
+    "Protocol",
     "RecordingError",
     "Results",
     "Run",

@@ -17,6 +17,7 @@ from skilllab.core.program.questions import Question, questions_of
 from skilllab.core.program.steps import Act, CallTool, Parameter, Program, UseSkill
 from skilllab.core.program.tree import flatten, rewrite
 from skilllab.core.program.wording import phrase
+from skilllab.core.protocol import Protocol
 from skilllab.core.site import Start
 from skilllab.core.values import Json, Value, digest
 
@@ -122,6 +123,13 @@ class Skill(Value):
         return "\n\n".join(
             "\n".join((f"## {title}", "", *lines)) for title, lines in sections.items() if lines
         )
+
+    @property
+    def protocols(self) -> tuple[Protocol, ...]:
+        """The procedure as an agent loads it. The first is the one to begin with."""
+        calls = (step.tool for step in flatten(self.program.steps) if isinstance(step, CallTool))
+        summary = self.description.strip() or self.name
+        return (Protocol(self.name, summary, self.protocol, calls),)
 
     @property
     def markdown(self) -> str:
