@@ -13,8 +13,12 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from widgets.jupyter import chromium, jupyterlab
 
-CLICKS = 60
+CLICKS = 40
 PAUSE_MS = 150
+BUSY_CELLS = {
+    "a cell waits": "import time; time.sleep(600)",
+    "a cell computes": "while True: pass",
+}
 ADD_PATCH = """(() => {
   const patch = document.body.appendChild(document.createElement("div"));
   patch.id = "patch";
@@ -58,7 +62,7 @@ def main():
         TemporaryDirectory() as folder,
         jupyterlab(browser, Path(folder)) as notebook,
     ):
-        notebook.run("import time, skilllab as sl\nlab = sl.Lab('lab')")
+        notebook.open_lab()
         live = notebook.show("lab.open('market', seed=1)")
         live.evaluate(ADD_PATCH)
         measure("idle kernel", live, live.point("#patch"))
@@ -66,7 +70,7 @@ def main():
         measure("while recording", live, live.point("#patch"))
         live.button("Discard").click()
         point = live.point("#patch")
-        for label, cell in (("a cell waits", "time.sleep(600)"), ("a cell computes", "while 1: 0")):
+        for label, cell in BUSY_CELLS.items():
             notebook.start(cell)
             measure(label, live, point)
             notebook.command("notebook:interrupt-kernel")

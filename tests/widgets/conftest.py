@@ -13,7 +13,7 @@ def viewer():
 @pytest.fixture(scope="package")
 def shared_notebook(viewer, tmp_path_factory):
     with jupyterlab(viewer, tmp_path_factory.mktemp("jupyter")) as notebook:
-        notebook.value(after="import skilllab as sl; lab = sl.Lab('lab')")
+        notebook.open_lab()
         yield notebook
 
 

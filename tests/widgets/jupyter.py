@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -76,15 +77,24 @@ def jupyterlab(browser, folder, prefix="/"):
         context.set_default_timeout(PATIENCE_MS)
         context.grant_permissions(["clipboard-read", "clipboard-write"])
         tab = context.new_page()
-        while not (address := re.search(r"http://127\.0\.0\.1:[1-9]\d*", log.read_text())):
+        while not (address := listening_at(log.read_text())):
             assert server.poll() is None, log.read_text()
             tab.wait_for_timeout(50)
-        tab.goto(f"{address[0]}{prefix}lab?token={token}")
+        tab.goto(f"{address}{prefix}lab?token={token}")
         yield Notebook(tab)
     finally:
         context.close()
         server.terminate()
         server.wait()
+
+
+def listening_at(log):
+    """The server's address, once it listens. It announces the address before then."""
+    announced = re.search(r"http://127\.0\.0\.1:([1-9]\d*)/", log)
+    with socket.socket() as probe:
+        if announced and probe.connect_ex(("127.0.0.1", int(announced[1]))) == 0:
+            return announced[0].removesuffix("/")
+    return None
 
 
 class Notebook:
@@ -146,6 +156,9 @@ class Notebook:
     @property
     def cells(self):
         return self.tab.locator(".jp-Notebook .jp-Cell")
+
+    def open_lab(self):
+        self.value(after="import skilllab as sl; lab = sl.Lab('lab')")
 
     def show(self, opening):
         """Opens a page in a new cell, as `page`, and waits for its picture."""

@@ -44,7 +44,7 @@ def test_the_stream_stops_while_nobody_looks_and_resumes_with_the_newest_frame(m
         for jpeg in (b"a", b"b", b"c", b"d"):
             ends.feed.put(jpeg)
         assert await ends.streaming.get() is False
-        await ends.feed.watch()
+        await ends.feed.wake()
         assert await ends.streaming.get() is True
         assert ends.sent == [(1, b"a"), (2, b"b"), (3, b"d")]
 

@@ -123,6 +123,14 @@ def test_the_log_has_every_caller(notebook, inspector):
     expect(rows.last.locator(".sl-outcome")).to_contain_text('"name": "Ada"')
 
 
+def test_the_log_keeps_up_with_a_burst(notebook, inspector):
+    notebook.value(after="for at in range(510): page.call('order', {'name': str(at)})")
+    rows = inspector.get_by_role("log").locator("details")
+    expect(rows.first).to_contain_text('name="509"')
+    expect(rows).to_have_count(500)
+    expect(rows.last).to_contain_text('name="10"')
+
+
 def test_it_works_from_the_keyboard_and_markup_stays_text(notebook, inspector):
     keyboard = notebook.tab.keyboard
     inspector.get_by_label("Search tools").focus()

@@ -111,6 +111,19 @@ def test_it_keeps_up_while_a_cell_blocks(notebook, show):
     expect(output).to_contain_text(re.compile(r"released\s.*42", re.DOTALL))
 
 
+def test_it_survives_an_interrupt_of_a_cell_that_computes(notebook, show):
+    live = show(LAMP)
+    lamp = live.point("#lamp")
+    output = notebook.start("print('computing')\nwhile True: pass")
+    expect(output).to_contain_text("computing")
+    live.mouse.click(*lamp)
+    live.shows(255, 0, 0)
+    notebook.command("notebook:interrupt-kernel")
+    expect(output).to_contain_text("KeyboardInterrupt")
+    live.button("Reload").click()
+    live.shows(0, 0, 255)
+
+
 def test_a_second_view_shows_the_same_page_and_both_say_when_it_closes(notebook, show):
     show(LAMP)
     again = notebook.show("page")
@@ -227,3 +240,23 @@ def test_resizing_and_the_cursor(show):
     live.shows(255, 0, 0)
     live.mouse.move(*live.point("a"))
     expect(live.canvas).to_have_css("cursor", "pointer")
+
+
+def test_the_inspector_can_be_put_away_and_the_page_fill_the_screen(notebook, show):
+    live = show(LAMP)
+    narrow = live.canvas.bounding_box()["width"]
+    live.button("Tool inspector").click()
+    expect(live.field("Search tools")).to_be_hidden()
+    assert live.canvas.bounding_box()["width"] > narrow
+    live.button("Full screen").click()
+    expect(live.output.locator(":fullscreen")).to_be_visible()
+    live.button("Full screen").click()
+    expect(live.output.locator(":fullscreen")).to_have_count(0)
+
+
+def test_a_view_says_when_its_kernel_has_gone(notebook, show):
+    live = show(LAMP)
+    notebook.tab.evaluate("panel.sessionContext.restartKernel()")
+    notebook.open_lab()
+    live.canvas.hover(force=True)
+    expect(live.output.get_by_role("alert")).to_contain_text("Run this cell again")

@@ -7,7 +7,7 @@ from widgets.jupyter import jupyterlab
 
 NOTES = """
 <label>Title <input id=heading></label> <button id=save>Save</button> <button id=help>Help</button>
-<p><label>Last saved <output id=last>nothing</output></label></p> <p id=state></p>
+<p><label for=last>Last saved</label> <output id=last>nothing</output></p> <p id=state></p>
 <script>
   save.onclick = () => { last.value = heading.value.toUpperCase(); state.textContent = "Noted" };
   help.onclick = () => { help.textContent = "No help here" };
@@ -43,10 +43,7 @@ def test_steps_show_as_they_happen_and_can_be_marked_and_deleted(notebook, show)
     ]
     assert notebook.value(f"{demo}.made_by") == "person"
     run = f"lab.run(lab.synthesize([{demo}], name='save-note'), {{'title': 'tea'}})"
-    assert notebook.value("[run.error and str(run.error), run.output]", after=f"run = {run}") in (
-        [None, "TEA"],
-        [None, {"stored": "TEA"}],
-    )
+    assert notebook.value("str(run.error or run.output)", after=f"run = {run}") == "TEA"
 
 
 def test_recording_and_marking_need_no_mouse(notebook, show):
@@ -69,7 +66,7 @@ def test_an_empty_recording_is_refused_and_a_discarded_one_leaves_nothing(notebo
     before = notebook.value("len(lab.demos)")
     live.record("Nothing")
     live.button("Stop").click()
-    expect(live.output.locator(".sl-notice[data-tone=bad]")).to_contain_text("Record")
+    expect(live.output.locator(".sl-live > .sl-notice")).to_contain_text("Record")
     live.record("Never mind")
     live.click("#help")
     expect(live.steps).to_have_count(1)
@@ -87,6 +84,51 @@ def test_a_password_is_never_shown(notebook, show):
     expect(live.steps).to_contain_text(["«password»", "Sign in"])
     assert "plum-7" not in live.output.inner_html()
     assert notebook.value(f"{live.stop()}.secrets") == ["password"]
+
+
+def test_an_input_can_be_declared_secret(notebook, show):
+    live = show("<label>Member <input id=member></label><button>Look up</button>")
+    live.button("Record").click()
+    live.button("Add input").click()
+    notebook.type("member\t7731904\t \n")
+    expect(live.button("Stop")).to_be_visible()
+    live.click("#member")
+    live.keyboard.type("7731904")
+    live.click("button")
+    expect(live.steps).to_contain_text(["«member»", "Look up"])
+    demo = live.stop()
+    assert notebook.value(f"[{demo}.secrets, {demo}.inputs]") == [["member"], {}]
+
+
+def test_what_is_done_in_the_views_own_pop_ups_is_taught_too(notebook, show, tmp_path):
+    live = show("""
+      <label>Size <select id=size><option>Small<option>Large<option>Huge</select></label>
+      <label>Day <input id=day type=date></label> <label>Plan <input id=plan type=file></label>
+      <button onclick="if (confirm('Sure?')) done.append('Booked')">Book</button><p id=done>""")
+    for name in ("first.txt", "second.txt"):
+        (tmp_path / name).write_text(name)
+    live.record("Book", size="Large", day="2031-12-24", plan=tmp_path / "first.txt")
+    live.click("#size")
+    live.output.get_by_role("option", name="Large").click()
+    expect(live.steps.last).to_contain_text("Large")
+    live.mouse.click(*live.point("#day", across=0.92))
+    live.field("Value").fill("2031-12-24")
+    live.button("Set").click()
+    expect(live.steps.last).to_contain_text("2031-12-24")
+    live.click("#plan")
+    live.field("Or a path where the kernel runs").fill(str(tmp_path / "first.txt"))
+    live.button("Use path").click()
+    expect(live.output.get_by_role("dialog")).to_have_count(0)
+    live.click("button")
+    live.button("OK").click()
+    expect(live.steps.last).to_contain_text("accept")
+    skill = f"lab.synthesize([{live.stop()}], name='book')"
+
+    inputs = {"size": "Huge", "day": "2032-03-04", "plan": str(tmp_path / "second.txt")}
+    rerun = f"page.reload(); run = lab.run({skill}, {inputs}, page=page)"
+    assert notebook.value("str(run.error)", after=rerun) == "None"
+    filled = live.evaluate("[size.value, day.value, plan.files[0].name, done.textContent]")
+    assert filled == ["Huge", "2032-03-04", "second.txt", "Booked"]
 
 
 def test_a_login_is_saved_under_a_name(notebook, show):
@@ -110,7 +152,7 @@ def any_notebook(request, viewer, tmp_path):
         return
     with jupyterlab(viewer, tmp_path, prefix="/user/ada/") as notebook:
         assert "/user/ada/lab" in notebook.tab.url
-        notebook.run("import skilllab as sl; lab = sl.Lab('lab')")
+        notebook.open_lab()
         yield notebook
 
 

@@ -1,7 +1,5 @@
 """What the tool inspector shows and does."""
 
-import time
-
 from skilllab.core.errors import ToolError
 from skilllab.core.tool import Call
 from skilllab.core.values import Json
@@ -14,7 +12,7 @@ from skilllab.widgets.log import CallLog
 class Inspector(Wiring):
     def __init__(self, session: Session) -> None:
         self._log = CallLog(session.calls)
-        super().__init__(session, self.call, self._log.outcome)
+        super().__init__(session, self.call, self._log.log_from, self._log.outcome)
         session.called.connect(self._called)
 
     async def topics(self) -> dict[str, Json]:
@@ -22,15 +20,18 @@ class Inspector(Wiring):
         tools = session.mask([wording.tool_entry(tool) for tool in session.tools])
         lack = "" if session.webmcp else "This browser has no WebMCP. Run `skilllab setup`."
         problem = "This page is closed." if session.closed else lack
-        return {"tools": {"tools": tools, "problem": problem}, "calls": self._log.entries}
+        return {"tools": {"tools": tools, "problem": problem}, "calls": self._log.count}
 
     async def call(self, name: str, arguments: dict[str, Json]) -> dict[str, Json]:
-        result, error, began = None, None, time.perf_counter()
+        logged: list[Call] = []
+        result, error, disconnect = None, None, self.session.called.connect(logged.append)
         try:
             result = await self.session.call(name, arguments)
         except ToolError as failure:
             error = failure.reason
-        seconds = time.perf_counter() - began
+        finally:
+            disconnect()
+        seconds = next((call.seconds for call in reversed(logged) if call.tool == name), 0)
         call = Call(tool=name, arguments=arguments, result=result, error=error, seconds=seconds)
         return wording.outcome(self.session.mask(call))
 

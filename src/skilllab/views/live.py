@@ -25,7 +25,7 @@ class Live(Wiring):
         self._viewer = viewer = Viewer(session, lambda jpeg, *_: frames.put(jpeg))
         self._downloads: list[str] = []
         self._in_turn = asyncio.Lock()
-        frames = FrameFeed(self._send_frame, viewer.stream)
+        self._frames = frames = FrameFeed(self._send_frame, viewer.stream)
         files = Transfers(viewer.upload, lambda: self._downloads)
         super().__init__(
             session,
@@ -49,6 +49,7 @@ class Live(Wiring):
         held = [SHORTCUT if key == "Shortcut" else key for key in event.get("modifiers", ())]
         async with self._in_turn:
             self._viewer.feed(event | {"modifiers": held})
+        await self._frames.wake()
 
     async def selection(self) -> str:
         """Later input waits, or a cut would take the text away before it was read."""
@@ -58,8 +59,8 @@ class Live(Wiring):
     async def act(self, verb: Verb, value: Json = None) -> None:
         await self.session.act(Action(verb=verb, value=value))
 
-    async def start_recording(self, goal: str, inputs: dict[str, Json]) -> None:
-        await self.session.start_recording(goal, inputs, made_by="person")
+    async def start_recording(self, goal: str, inputs: dict[str, Json], secrets: list[str]) -> None:
+        await self.session.start_recording(goal, inputs, made_by="person", secrets=secrets)
 
     async def stop_recording(self) -> dict[str, Json]:
         demo = await self.session.stop_recording()

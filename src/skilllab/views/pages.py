@@ -2,8 +2,8 @@
 
 from base64 import b64encode
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, Literal
-from weakref import WeakValueDictionary
 
 from skilllab.core.errors import StepError
 from skilllab.core.tool import Tool
@@ -17,9 +17,6 @@ from skilllab.widgets.cards import ToolList
 if TYPE_CHECKING:
     from skilllab.page import Page
     from skilllab.widgets.panel import Bundle, Panel
-
-_wirings: WeakValueDictionary[tuple[type[Wiring], Session], Wiring] = WeakValueDictionary()
-"""All of a page's widgets share one wiring of each kind."""
 
 
 def page_view(page: "Page") -> "Panel":
@@ -55,12 +52,16 @@ def _wired(
 
     async def wire() -> None:
         for kind in kinds:
-            wiring = _wirings.get((kind, session)) or kind(session)
-            _wirings[kind, session] = wiring
-            await wiring.attach(panel)
+            await _wiring(kind, session).attach(panel)
 
     wait(wire())
     return panel
+
+
+@cache
+def _wiring(kind: type[Wiring], session: Session) -> Wiring:
+    """All of a page's widgets share one of each kind."""
+    return kind(session)
 
 
 def _picture(page: "Page", panel: "Panel") -> "Bundle":

@@ -34,6 +34,11 @@ class FrameFeed:
         self._is_unsent = self._newest is not None
         await self.painted(self._sent)
 
+    async def wake(self) -> None:
+        """Input shows that someone is looking, even if a dropped connection lost their frames."""
+        if not self._is_streaming:
+            await self.watch()
+
     async def painted(self, number: int) -> None:
         self._painted = max(self._painted, number)
         if self._giving_up:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable
-from itertools import count
 
 from skilllab.core.errors import UsageError
 from skilllab.core.tool import Call
@@ -13,23 +12,23 @@ LOG_LIMIT = 500
 
 
 class CallLog:
-    """The latest calls. Views get a line for each, and ask for the rest when it is opened."""
+    """The latest calls. A view hears only the count, and asks for what it lacks."""
 
     def __init__(self, calls: Iterable[Call]) -> None:
-        self._indexes = count()
-        self._kept: deque[tuple[dict[str, Json], Call]] = deque(maxlen=LOG_LIMIT)
-        for call in calls:
-            self.add(call)
-
-    def add(self, call: Call) -> None:
-        self._kept.append((wording.log_entry(next(self._indexes), call), call))
+        self._kept = deque(enumerate(calls), maxlen=LOG_LIMIT)
 
     @property
-    def entries(self) -> list[dict[str, Json]]:
-        return [entry for entry, _ in self._kept]
+    def count(self) -> int:
+        return self._kept[-1][0] + 1 if self._kept else 0
+
+    def add(self, call: Call) -> None:
+        self._kept.append((self.count, call))
+
+    async def log_from(self, start: int) -> dict[str, Json]:
+        entries = [wording.log_entry(index, call) for index, call in self._kept if index >= start]
+        return {"entries": entries, "kept": len(self._kept), "end": self.count}
 
     async def outcome(self, index: int) -> dict[str, Json]:
-        for entry, call in self._kept:
-            if entry["index"] == index:
-                return wording.outcome(call)
+        if call := dict(self._kept).get(index):
+            return wording.outcome(call)
         raise UsageError(f"The log keeps the last {LOG_LIMIT} calls. Look in page.calls.")

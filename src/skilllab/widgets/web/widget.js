@@ -12,7 +12,12 @@ const VIEWS = { card: cardView, inspector: inspectorView, live: liveView, page: 
 
 /** @param {{model: import("./shared/link.js").Model, el: HTMLElement, signal: AbortSignal}} host */
 export function render({ model, el, signal }) {
-  const view = VIEWS[model.get("view")](commLink(model, signal));
+  const warning = h("p", { class: "sl-notice", role: "alert", "data-tone": "bad" });
+  const lost = () => {
+    warning.textContent = "The kernel has gone. Run this cell again.";
+    view.inert = true;
+  };
+  const view = VIEWS[model.get("view")](commLink(model, signal, lost));
   const attributes = {
     class: "sl-root sl-widget",
     "data-lm-suppress-shortcuts": "true",
@@ -20,5 +25,5 @@ export function render({ model, el, signal }) {
     // JupyterLab cancels Enter in any field of a cell, if it has seen the key go down.
     onkeydown: (/** @type {Event} */ event) => event.stopPropagation(),
   };
-  el.append(h("div", attributes, view));
+  el.append(h("div", attributes, warning, view));
 }

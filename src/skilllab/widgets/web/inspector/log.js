@@ -3,6 +3,8 @@ import { copyAsPython, outcomeView } from "./outcome.js";
 
 /** @typedef {{index: number, text: string, caller: string, ok: boolean, took: string}} LogEntry */
 
+const LOG_INTERVAL_MS = 200;
+
 /**
  * The calls of every caller, newest first. A call's result is fetched when its row is opened.
  * @param {import("../shared/link.js").Link} link
@@ -11,7 +13,9 @@ import { copyAsPython, outcomeView } from "./outcome.js";
 export function logView(link, notice) {
   const count = h("span", { class: "sl-count" });
   const rows = h("div", { class: "sl-log-rows", role: "log", "aria-label": "Calls" });
-  let shown = -1;
+  let total = 0;
+  let shown = 0;
+  let isCatchingUp = false;
 
   /** @param {LogEntry} entry */
   function logRow({ index, text, caller, ok, took }) {
@@ -34,11 +38,22 @@ export function logView(link, notice) {
     return h("details", { ontoggle }, summary, body);
   }
 
-  link.watch("calls", (/** @type {LogEntry[]} */ entries) => {
-    for (const entry of entries) if (entry.index > shown) rows.prepend(logRow(entry));
-    while (rows.children.length > entries.length) rows.lastChild?.remove();
-    shown = entries.at(-1)?.index ?? -1;
-    count.textContent = String(shown + 1);
+  async function catchUp() {
+    isCatchingUp = true;
+    while (shown < total) {
+      const { entries, kept, end } = await link.ask("log_from", { start: shown });
+      rows.prepend(...entries.map(logRow).reverse());
+      while (rows.children.length > kept) rows.lastChild?.remove();
+      shown = end;
+      await new Promise((resume) => setTimeout(resume, LOG_INTERVAL_MS));
+    }
+    isCatchingUp = false;
+  }
+
+  link.watch("calls", (/** @type {number} */ number) => {
+    total = number;
+    count.textContent = String(total);
+    if (!isCatchingUp) catchUp();
   });
   const heading = h("summary", { class: "sl-heading" }, "Calls", count);
   return h("details", { class: "sl-log", open: true }, heading, rows);

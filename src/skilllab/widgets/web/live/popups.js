@@ -81,7 +81,9 @@ function optionList({ options, value }, pick) {
     }),
   );
   const rows = options.flatMap(({ group }, at) => [
-    group !== options[at - 1]?.group && group && h("small", { "aria-hidden": "true" }, group),
+    group !== options[at - 1]?.group &&
+      group &&
+      h("span", { class: "sl-heading", "aria-hidden": "true" }, group),
     items[at],
   ]);
   let typed = "";

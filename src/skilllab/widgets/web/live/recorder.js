@@ -9,8 +9,8 @@ import { goalFields } from "./goal.js";
  */
 export function recorderView({ link, notice, drawer, screen }) {
   let isRecording = false;
-  /** @type {string[]} */
-  let inputNames = [];
+  /** @type {import("./goal.js").KnownInput[]} */
+  let lastInputs = [];
   const label = h("span");
   const dot = h("span", { class: "sl-dot" });
   const toggle = button([dot, label], () => (isRecording ? notice.attempt(stop) : askForGoal()));
@@ -36,11 +36,14 @@ export function recorderView({ link, notice, drawer, screen }) {
   );
 
   function askForGoal() {
-    const { fields, read } = goalFields(inputNames);
+    const { fields, read } = goalFields(lastInputs);
     const submit = async () => {
       const request = read();
       await link.ask("start_recording", request);
-      inputNames = Object.keys(request.inputs);
+      lastInputs = Object.keys(request.inputs).map((name) => ({
+        name,
+        isSecret: request.secrets.includes(name),
+      }));
       screen.focus();
     };
     drawer.open("Record a demonstration", fields, { verb: "Start", submit });

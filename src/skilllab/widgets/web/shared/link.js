@@ -23,15 +23,24 @@
  * A link over a widget's comm, which is all that a remote kernel offers.
  * @param {Model} model
  * @param {AbortSignal} signal
+ * @param {() => void} lost Called when the kernel turns out to have gone.
  * @returns {Link}
  */
-export function commLink(model, signal) {
+export function commLink(model, signal, lost) {
   /** @type {Map<string, {resolve: (value: any) => void, reject: (error: Error) => void}>} */
   const waiting = new Map();
   /** @type {Model["on"]} */
   const listen = (event, listener) => {
     model.on(event, listener);
     signal.addEventListener("abort", () => model.off(event, listener));
+  };
+  /** @type {(content: object, bytes?: ArrayBuffer) => void} */
+  const send = (content, bytes) => {
+    try {
+      model.send(content, undefined, bytes ? [bytes] : []);
+    } catch {
+      lost();
+    }
   };
   listen("msg:custom", ({ reply, value, error }, buffers) => {
     if (error) waiting.get(reply)?.reject(new Error(error));
@@ -47,13 +56,13 @@ export function commLink(model, signal) {
     frames(show) {
       listen("msg:custom", ({ frame }, buffers) => frame && show(buffers[0], frame));
     },
-    tell: (action, args = {}) => model.send({ action, args }),
+    tell: (action, args = {}) => send({ action, args }),
     ask: (action, args = {}, bytes = undefined) =>
       new Promise((resolve, reject) => {
         // Every view of a widget hears every reply, so ids cannot just count up.
         const request = Math.random().toString(36).slice(2);
         waiting.set(request, { resolve, reject });
-        model.send({ action, args, request }, undefined, bytes ? [bytes] : []);
+        send({ action, args, request }, bytes);
       }),
   };
 }
