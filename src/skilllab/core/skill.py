@@ -19,6 +19,7 @@ from skilllab.core.program.tree import flatten, rewrite
 from skilllab.core.program.wording import phrase
 from skilllab.core.protocol import Protocol
 from skilllab.core.site import Start
+from skilllab.core.turn import Authorship, Tokens
 from skilllab.core.values import Json, Value, digest
 
 
@@ -55,6 +56,9 @@ class Skill(Value):
     """The ids of the demonstrations that it was learned from."""
     goals: tuple[Goal, ...] = ()
     comparison: Comparison = Comparison()
+    authorship: Authorship | None = None
+    unverified: bool = False
+    """It was drafted from a description, and no demonstration bears it out."""
 
     @model_validator(mode="after")
     def well_formed(self) -> Self:
@@ -71,6 +75,11 @@ class Skill(Value):
     def slug(self) -> str:
         """The name as the Agent Skills format allows it, for SKILL.md and its folder."""
         return "-".join(re.findall(r"[^\W_]+", self.name.lower()))[:64].rstrip("-")
+
+    @property
+    def tokens(self) -> Tokens:
+        """What was spent on making it."""
+        return self.authorship.tokens if self.authorship else Tokens()
 
     @property
     def secrets(self) -> tuple[str, ...]:
@@ -142,6 +151,7 @@ class Skill(Value):
                 "metadata:",
                 f"  site: {quoted(self.start.site)}",
                 f"  version: {quoted(self.version)}",
+                *(['  status: "unverified"'] * self.unverified),
                 "---",
                 "",
                 f"# {' '.join(self.name.split())}",
@@ -193,7 +203,9 @@ class Skill(Value):
 
     def __repr__(self) -> str:
         inputs = ", ".join(parameter.name for parameter in self.program.inputs)
-        return f"<Skill {self.name}({inputs}) on {self.start.site}>"
+        return (
+            f"<Skill {self.name}({inputs}) on {self.start.site}{', unverified' * self.unverified}>"
+        )
 
 
 def described(parameter: Parameter) -> str:

@@ -72,8 +72,8 @@ def pruned(program: s.Program) -> s.Program:
     def prune(node: Json) -> Json:
         if isinstance(node, s.Program):
             return node.model_copy(update={"steps": kept(node.steps)})
-        if isinstance(node, s.Act) and node.into not in used:
-            return node.model_copy(update={"into": None})
+        if isinstance(node, s.Act | s.Until) and node.into not in used:
+            node = node.model_copy(update={"into": None})
         return node.model_copy(update={name: kept(inner) for name, inner in blocks(node).items()})
 
     def kept(block: s.Block) -> s.Block:

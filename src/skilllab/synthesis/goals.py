@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from skilllab.core.errors import UsageError
 from skilllab.core.program.expressions import Input
@@ -93,7 +94,7 @@ def inputs_in_goals(traces: Sequence[Trace]) -> dict[str, list[Json]]:
     ]
     anchors = sorted(set.intersection(*map(set, maps)))
     found: dict[str, list[Json]] = {}
-    for left, right in zip(anchors, anchors[1:], strict=False) if len(anchors) > 2 else ():
+    for left, right in pairwise(anchors) if len(anchors) > 2 else ():
         spans = [
             tokens[places[left] + 1 : places[right]]
             for tokens, places in zip(sentences, maps, strict=True)
@@ -156,7 +157,7 @@ def match_goal(
             f"Several skills fit {sentence!r}: {', '.join(names)}. Name the one to run."
         )
     fullest = max(fixed_length(goal) for _, goal, _ in matches)
-    skill, _, inputs = matches[0]
+    skill = matches[0][0]
     options = list(
         {
             repr(sorted(inputs.items())): inputs

@@ -1,6 +1,7 @@
 """From demonstrations to a skill."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from skilllab.core.demo import Demo
@@ -20,6 +21,8 @@ from skilllab.synthesis.structure.search import Search
 from skilllab.synthesis.trace import Trace, in_one_order, mark_fixtures
 from skilllab.synthesis.words import FILLER, Hints, identifier, words_in
 
+LAST_RESORT = 20
+
 
 def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
     """The simplest program that does what every demonstration did."""
@@ -31,12 +34,13 @@ def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
             trace.inputs.setdefault(word, value)
     declared = list(dict.fromkeys(name for trace in traces for name in trace.inputs))
     hints = Hints([str(goal_of(trace.demo.goal, trace.inputs)) for trace in traces])
-    task = Task(traces, hints, may_invent)
-
-    found = search(task, declared)
+    has_actions = any(step.kind == "action" for demo in demos for step in demo.steps)
+    task = Task(traces, hints, may_invent, sees_page=has_actions)
+    task, found = first_search(task, declared)
     if idle := frozenset(declared) - inputs_needed(found.steps):
-        retry = search(replace(task, wanted=idle, budget=BUDGET), declared)
-        found = retry if idle & inputs_needed(retry.steps) else found
+        with suppress(SynthesisError):
+            retry = search(replace(task, wanted=idle), declared)
+            found = retry if idle & inputs_needed(retry.steps) else found
     used = list(dict.fromkeys(node.name for node in walk(found.steps) if isinstance(node, Input)))
     if may_invent:  # words that differ between goals are inputs only if they matter
         declared = [n for n in declared if n in used or is_number(traces[0].inputs.get(n))]
@@ -88,7 +92,22 @@ def traces_of(demos: Sequence[Demo]) -> list[Trace]:
     return traces
 
 
+def first_search(task: Task, inputs: Sequence[str]) -> tuple[Task, Progress]:
+    """Reading the page is slow, so where only tools were called it is a last resort."""
+    try:
+        return task, search(task, inputs)
+    except SynthesisError as refusal:
+        if not task.sees_page:
+            with suppress(SynthesisError):
+                task = replace(
+                    task, sees_page=True, budget=LAST_RESORT + 3 * len(task.traces[0].events)
+                )
+                return task, search(task, inputs)
+        raise refusal
+
+
 def search(task: Task, inputs: Sequence[str]) -> Progress:
+    task = replace(task)  # with a budget of its own
     start = Situation(
         task, Scope(tuple(inputs)), tuple(Case(t, 0, len(t.events)) for t in task.traces)
     )

@@ -30,6 +30,8 @@ def parameter(name: str, steps: s.Block, traces: Sequence[Trace]) -> s.Parameter
             accepts["items"] |= next(offered(e.Var(name=step.into), step.body, traces), {})
     accepts |= next(offered(this, steps, traces), {})
     for node in walk(steps):
+        if isinstance(node, e.Pick) and node.records == this:  # any further item would be ignored
+            accepts |= {"minItems": len(values[0]), "maxItems": len(values[0])}
         if isinstance(node, e.Apply) and node.function == "date" and node.args[0] == this:
             accepts.setdefault("description", f"Written as {node.args[1].value}.")  # type: ignore[union-attr]
     examples = list({repr(value): value for value in values}.values())[:MAX_EXAMPLES]

@@ -8,8 +8,8 @@ from skilllab.core.errors import StepError, SynthesisError
 from skilllab.core.program.expressions import Expr
 from skilllab.core.program.frame import Frame
 from skilllab.core.values import Json
-from skilllab.synthesis.trace import Event, Trace
-from skilllab.synthesis.words import Hints, identifier
+from skilllab.synthesis.trace import PAGING, Event, Trace
+from skilllab.synthesis.words import Hints, identifier, words_in
 
 T = TypeVar("T")
 BUDGET = 6000
@@ -28,6 +28,8 @@ class Task:
     hints: Hints
     may_invent: bool
     """No inputs were declared, so what varies without a reason becomes one."""
+    sees_page: bool
+    """Whether the page may explain a value or a branch."""
     wanted: frozenset[str] = frozenset()
     """Inputs that an earlier search found no use for."""
     budget: int = BUDGET
@@ -134,7 +136,7 @@ class Situation:
         for case, value in zip(self.cases, values, strict=True):
             if given.setdefault(case.trace, value) != value:
                 return None
-        if not self.task.may_invent:
+        if not self.task.may_invent or words_in(words, stem=False) in PAGING:
             return None
 
         def declare() -> str:

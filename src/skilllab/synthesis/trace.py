@@ -25,6 +25,7 @@ READING_VERBS = {
 }
 NOT_READING = {"out", "in", "off", "and"}
 """As in check_out and find_and_add."""
+PAGING = {("page",), ("page", "number"), ("offset",), ("skip",), ("cursor",), ("page", "token")}
 BLANK = Snapshot(url="about:blank")
 SETTINGS = ("check", "select", "fill")
 """Actions that put a control in a state, whatever it was in before."""
@@ -42,6 +43,8 @@ class Event:
     after: Snapshot
     failure: str | None = None
     """What a call that failed said."""
+    is_retry: bool = False
+    """An earlier call just like it had failed."""
     is_fixture: bool = False
     """Most demonstrations have a step with this label, so its target's name is not data."""
 
@@ -132,6 +135,12 @@ class Trace:
             for at, step in enumerate(demo.steps)
             if isinstance(step, Call) or step.error is None
         ]
+        failed: list[Event] = []
+        for event in events:
+            event.is_retry = any(
+                (old.verb, old.slots) == (event.verb, event.slots) for old in failed
+            )
+            failed = [*failed, event] if event.failure is not None else failed
         secrets = {name: secret_mark(name) for name in demo.secrets}
         return cls(demo, demo.inputs | secrets, events)
 
@@ -143,9 +152,10 @@ class Trace:
 
     @cached_property
     def sources(self) -> set[Event]:
-        """The calls that alone gave a value which was used later, or that follow a cursor."""
+        """The calls that alone gave a value which was used later, or that page through a list."""
         given = {text_of(leaf) for leaf in leaves(self.demo.inputs)}
-        found = set()
+        paged = {e.verb for e in self.events if any(map(is_later_page, e.slots.items()))}
+        found = {event for event in self.events if event.verb in paged}
         for at, event in enumerate(self.events):
             for value in event.said - given:
                 givers = [earlier for earlier in self.events[:at] if value in earlier.heard]
@@ -154,6 +164,11 @@ class Trace:
                     if givers[0].verb == event.verb and is_cursor(givers[0].call.result, value):
                         found.add(event)
         return found
+
+
+def is_later_page(argument: tuple[str, Json]) -> bool:
+    name, value = argument
+    return words_in(name, stem=False) in PAGING and value not in (None, "", 0, 1, "0", "1")
 
 
 def is_cursor(result: Json, value: str) -> bool:

@@ -148,12 +148,16 @@ class Evaluator:
 
     async def until(self, loop: s.Until) -> None:
         states: list[object] = []
-        for _ in range(loop.limit):
+        for turn in range(1, loop.limit + 1):
+            self.frame.store(loop.into, turn)
             await self.block(loop.body)
             if await self.holds(loop.test):
                 return
             stuck = self.never(loop.test)
-            states = [*states[-IDLE_TURNS:], (self.frame.page, self.frame.latest)]
+            states = [
+                *states[-IDLE_TURNS:],
+                (self.frame.page, self.frame.latest | {loop.into or "": 0}),
+            ]
             if states.count(states[-1]) > IDLE_TURNS and not await self.world.changes():
                 raise StepError("no_match", stuck)
             try:

@@ -91,6 +91,12 @@ def seconds_of(text: str) -> float | None:
     return tidy(sum(float(size) * SECONDS[unit] for size, unit in parts)) if parts else None
 
 
+def month_of(text: str) -> int | None:
+    """The number of a month, from its name or its first three letters."""
+    name = text.strip().title()
+    return next((at for at, month in enumerate(MONTHS, 1) if name in (month, month[:3])), None)
+
+
 def ordinal(number: int) -> str:
     last = 0 if number % 100 in (11, 12, 13) else number % 10
     return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"

@@ -2,18 +2,24 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import product
 from operator import itemgetter
 
 from skilllab.core.errors import StepError
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import number_of, text_of
 from skilllab.core.program.functions import FUNCTIONS
+from skilllab.core.program.outcome import leaves
+from skilllab.core.program.tree import inputs_in
 from skilllab.core.program.wording import phrase
 from skilllab.core.screen.snapshot import Snapshot
 from skilllab.core.values import Json, brief
 
 ABSENT = ("no_match", "target_missing", "target_unavailable")
 """The codes of errors which only say that something is not there."""
+
+MAX_COMPARED = 500
 
 TieBreak = Callable[[Sequence[Json]], Json]
 
@@ -121,16 +127,27 @@ class Frame:
         if not records:
             raise self.nothing(pick, it)
         if pick.rule == "only" and any(record != records[0] for record in records):
-            message = f"{len(records)} records fit {phrase(pick, self.inputs)}."
+            message = f"One was expected, but there are {len(records)} of {phrase(pick.records, self.inputs)}."
             raise StepError("ambiguous", message, self.shown(records))
         if pick.rule in ("lowest", "highest"):
             return self.break_tie(records)
         return records[-1 if pick.rule == "last" else 0]
 
     def nothing(self, pick: e.Pick, it: Json) -> StepError:
-        source = pick.records.records if isinstance(pick.records, e.Where) else pick.records
-        message = f"Nothing fits {phrase(pick, self.inputs)}."
-        return StepError("no_match", message, self.shown(self.items(source, it)))
+        where = pick.records if isinstance(pick.records, e.Where) else None
+        source = where.records if where else pick.records
+        records, name = self.items(source, it), phrase(source, self.inputs)
+        if not records:
+            message = f"There is nothing to choose from in {name}."
+        elif where:
+            message = (
+                f"Among {name} ({len(records)}), none fits: {phrase(where.test, self.inputs)}."
+            )
+        else:
+            message = f"There is no such thing as {phrase(pick, self.inputs)}."
+        given = [text_of(self.inputs.get(key)) for key in inputs_in(where)]
+        closest = sorted(records[:MAX_COMPARED], key=lambda record: -likeness(record, given))
+        return StepError("no_match", message, self.shown(closest))
 
     def shown(self, records: Sequence[Json]) -> list[str]:
         return [
@@ -163,6 +180,11 @@ def get(value: Json, key: Json) -> Json:
     if isinstance(value, list) and isinstance(key, int) and -len(value) <= key < len(value):
         return value[key]
     return None
+
+
+def likeness(record: Json, texts: Sequence[str]) -> float:
+    pairs = product(map(text_of, leaves(record)), texts)
+    return max((SequenceMatcher(None, a[:100], b[:100]).quick_ratio() for a, b in pairs), default=0)
 
 
 def identity(value: Json) -> Json:

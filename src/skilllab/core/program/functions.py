@@ -149,6 +149,7 @@ FUNCTIONS = {
     "join": Function(lambda items, mark: mark.join(map(text_of, items)), "{} joined by {}"),
     # Numbers and dates
     "number": Function(number_of, "{} as a number"),
+    "month": Function(formats.month_of, "the number of the month {}"),
     "duration": Function(formats.seconds_of, "{} as a length of time"),
     "write_number": Function(
         lambda value, like: formats.write_number(tidy(number_of(value)), like),  # type: ignore[arg-type]
@@ -163,7 +164,14 @@ FUNCTIONS = {
     "multiply": Function(arithmetic(operator.mul), "{} times {}"),
     "divide": Function(arithmetic(operator.truediv), "{} divided by {}"),
     "round": Function(lambda value, places: tidy(round(value, places)), "{} to {} decimals"),
+    "pages_before": Function(
+        lambda place, size: (int(place) - 1) // size, "the pages before item {}, at {} a page"
+    ),
+    "place_on_page": Function(
+        lambda place, size: (int(place) - 1) % size + 1, "the place of item {}, at {} a page"
+    ),
     # Lists
+    "but_last": Function(lambda items: items[:-1], "all but the last of {}"),
     "list": Function(lambda *items: list(items), ", ", total=True),
     "count": Function(len, "the number of {}"),
     "sum": Function(lambda items: tidy(sum(map(number_of, items))), "the sum of {}"),  # type: ignore[arg-type]

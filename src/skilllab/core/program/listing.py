@@ -94,7 +94,8 @@ def sentence(step: s.Statement, used: set[str]) -> str:
         case s.Repeat():
             return f"Repeat {phrase(step.times)} times:"
         case s.Until():
-            return f"{'Repeat until' if step.body else 'Until'} {phrase(step.test)}:"
+            counting = f", counting each `{step.into}` from 1" if step.into else ""
+            return f"{'Repeat until' if step.body else 'Until'} {phrase(step.test)}{counting}:"
 
 
 def action(step: s.Act) -> str:

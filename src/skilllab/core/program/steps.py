@@ -101,6 +101,8 @@ class Until(Explained):
     body: "Block" = ()
     test: Expr
     advance: "Block" = ()
+    into: str | None = None
+    """A name for the number of the turn, from 1."""
     limit: Limit = LIMIT
 
 

@@ -38,10 +38,16 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
             return f"the entry for {say(key)} in {say(expr.of)}"
         case e.Apply(function="concat"):
             return f'"{"".join(template_part(arg) for arg in expr.args)}"'
+        case e.Apply(function="again"):
+            return say(expr.args[0])
         case e.Apply(function="list"):
             return f"[{', '.join(map(say, expr.args))}]"
+        case e.Apply(function="not", args=(e.Found(of=e.Where() as where),)):
+            return f"there is none of {say(where)}"
         case e.Apply(function="not", args=(e.Found() as found,)):
             return f"{say(found.of)} is not there"
+        case e.Apply(function="flatten", args=(e.Each(records=e.Var() as results) as each,)):
+            return f"the {say(each.value).removeprefix('its ')} of {say(results)}"
         case e.Apply(function="not", args=(e.Apply(function="true", args=(flag,)),)):
             return f"{say(flag)} is false"
         case e.Apply():
@@ -62,8 +68,13 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
         case e.Element() | e.Read() | e.Records():
             words = str(expr.listing if isinstance(expr, e.Records) else expr.target)
             if isinstance(expr, e.Element) and expr.within:
-                words += f" in {say(expr.within)}"
+                words = say(expr.within) if words == "it" else f"{words} in {say(expr.within)}"
             return words + (f" as in `{expr.seen}`" if expr.seen else "")
+        case (
+            e.Found(of=e.Where() as where)
+            | e.Found(of=e.Element(within=e.Pick(records=e.Where() as where)))
+        ):
+            return f"there is one of {say(where)}"
         case e.Found():
             return f"{say(expr.of)} is there"
         case e.Either():
@@ -72,7 +83,7 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
 
 def rule_words(pick: e.Pick, inputs: Mapping[str, Json] | None) -> str:
     if pick.by is None:
-        return "one" if pick.rule == "only" else pick.rule
+        return "only one" if pick.rule == "only" else pick.rule
     if pick.rule != "nth":
         key = phrase(pick.by, inputs).removeprefix("its ")
         return pick.rule if key == "it" else f"one with the {pick.rule} {key}"

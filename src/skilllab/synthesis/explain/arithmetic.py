@@ -1,18 +1,22 @@
 """Numbers that are worked out from others."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from datetime import datetime, timedelta
+from itertools import permutations, product
 
 from skilllab.core.program import expressions as e
-from skilllab.core.program.formats import tidy
+from skilllab.core.program.formats import NUMBER, number_of, tidy
 from skilllab.core.program.functions import FUNCTIONS
-from skilllab.synthesis.explain.conversions import as_number
+from skilllab.synthesis.explain.conversions import as_dates, as_number, pattern_of
 from skilllab.synthesis.explain.terms import Term, distinct, lists_of, parts_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import is_identifier
 
 OPERATIONS = {"add": 1.5, "subtract": 1.5, "multiply": 1.6, "divide": 2.1}
+PAGE_SIZES = range(2, 101)
 MAX_OPERANDS = 24
+MAX_NUMBERS = 4
+parse = datetime.fromisoformat
 
 
 def totals(situation: Situation) -> Iterator[Term]:
@@ -24,6 +28,34 @@ def totals(situation: Situation) -> Iterator[Term]:
             if as_number(column) and not is_identifier(column.name):
                 expr = e.apply("sum", e.Each(records=source.expr, value=column.expr))
                 yield Term(expr, situation.values(expr), source.cost + 1.2, column.name)
+
+
+def worked_out(terms: Sequence[Term], texts: Sequence[str], stated: set[float]) -> Iterator[Term]:
+    """Terms for a number within the texts, or for the date that they are."""
+    if dates := as_dates(Term(e.IT, tuple(texts), 0, "")):
+        yield from later_dates(terms, dates, stated)
+        return
+    numbers = [[number_of(found[0]) or 0 for found in NUMBER.finditer(text)] for text in texts]
+    if len(set(map(len, numbers))) == 1 and len(numbers[0]) <= MAX_NUMBERS:
+        for wanted in zip(*numbers, strict=True):
+            if len(numbers[0]) == 1 or len(set(wanted)) > 1:
+                yield from sums(terms, wanted, stated)
+
+
+def later_dates(terms: Sequence[Term], dates: Sequence[Term], stated: set[float]) -> Iterator[Term]:
+    starts = [start for term in terms if term.whole for start in as_dates(term)]
+    for start, date in product(starts, dates):
+        moments = zip(start.values, date.values, strict=True)
+        gaps = [tidy((parse(end) - parse(begin)) / timedelta(days=1)) for begin, end in moments]
+        counts = [
+            number for term in terms if (number := as_number(term)) and list(number.values) == gaps
+        ]
+        if len(set(gaps)) == 1 and (start.varies or gaps[0] in stated):
+            counts.append(Term(e.Const(value=gaps[0]), tuple(gaps), 0.8, ""))
+        for days in counts:
+            expr = e.apply("later", start.expr, days.expr)
+            moment = Term(expr, date.values, 0.8 + start.cost + days.cost + date.cost, "")
+            yield moment.through("write_date", pattern_of(date), cost=0)
 
 
 def sums(terms: Sequence[Term], wanted: Sequence[float], stated: set[float]) -> Iterator[Term]:
@@ -41,6 +73,9 @@ def sums(terms: Sequence[Term], wanted: Sequence[float], stated: set[float]) -> 
             yield from matching(
                 Term(e.apply(name, left.expr, right.expr), values, cost, ""), wanted
             )
+    for term, size in product(operands, PAGE_SIZES):
+        if term.input and len(set(wanted)) > 2 and size < max(term.values):
+            yield from matching(term.through("pages_before", size, cost=2.0), wanted)
     for term in operands:
         value, goal = next(
             (pair for pair in zip(term.values, wanted, strict=True) if pair[0]), (1, 0)

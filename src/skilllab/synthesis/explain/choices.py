@@ -18,6 +18,9 @@ from skilllab.synthesis.words import is_identifier
 WIDTHS = {1: 200, 2: 36, 3: 14, 4: 8}
 """How many of the cheapest filters are tried in conjunctions of each size."""
 WANTED_BONUS = 5.0
+FAR_FETCHED = 2.0
+"""A test that costs this much and that every record passes is no use for an idle input."""
+ANY_ONE = r"\bany\b|\ban? \w+ (that|which|whose)\b"
 DEAREST = 6.5
 
 
@@ -57,7 +60,9 @@ def conjunctions(
     useful = [
         one
         for one in Filters(situation, table, groups)
-        if one.passed != table.all or one.input in wanted or is_naming(one, table)
+        if one.passed != table.all
+        or (one.input in wanted and one.cost < FAR_FETCHED)
+        or is_naming(one, table)
     ]
     useful.sort(key=lambda one: price(one) - WANTED_BONUS * (one.input in wanted))
     found = [Conjunction((), table.all, 0)]
@@ -84,7 +89,7 @@ def which_record(
     table = Table(source)
     groups = [[span[at] for at in places] for span, places in zip(table.spans, chosen, strict=True)]
     rankings = list(rankings_of(situation, table, groups))
-    places = list(places_of(situation))
+    places = list(places_of(situation, table))
     fits: list[tuple[float, Conjunction, e.Rule, e.Expr | None]] = []
     for test in conjunctions(situation, table, groups):
         for ranking in rankings:
@@ -123,7 +128,11 @@ def rankings_of(
     pairs = list(zip(spans, groups, strict=True))
     ahead = sum((1 << group[0]) - (1 << span.start) for span, group in pairs)
     yield Ranking(
-        "first", None, bits(g[0] for g in groups), ahead, 1.1 - 1.6 * hints.state("first")
+        "first",
+        None,
+        bits(g[0] for g in groups),
+        ahead,
+        1.1 - 1.6 * (hints.state("first") or hints.say(ANY_ONE)),
     )
     behind = sum((1 << span.stop) - (2 << group[-1]) for span, group in pairs)
     yield Ranking(
@@ -153,13 +162,15 @@ def rankings_of(
                 for span, w in zip(spans, winners, strict=True)
                 for at in span
             )
+            if ties == len(values) > len(spans) and support < 0.9:
+                continue
             vague = ties > len(spans) and support < 0.9  # a key on which many tie explains little
             yield Ranking(
                 rule, key, bits(winners), ahead, 1.2 + key.cost - 1.8 * support + 0.8 * vague
             )
 
 
-def places_of(situation: Situation) -> Iterator[Term]:
+def places_of(situation: Situation, table: Table) -> Iterator[Term]:
     """Inputs that may give a place in a list."""
     for term in terms_of(situation):
         number = as_number(term) if term.given and term.whole else None
@@ -168,6 +179,9 @@ def places_of(situation: Situation) -> Iterator[Term]:
             yield Term(number.expr, number.values, number.cost + 0.5 - bonus, term.name)
             shifted = number.through("add", 1, cost=1.5 - bonus)
             yield shifted
+            size, *others = set(map(len, table.spans))
+            if not others and 1 < size < max(number.values) and term.varies:  # across pages
+                yield number.through("place_on_page", size, cost=-0.5 - bonus)
 
 
 def which_records(

@@ -12,7 +12,7 @@ from skilllab.core.program.functions import FUNCTIONS
 from skilllab.core.program.outcome import STATUS_KEYS, letters
 from skilllab.core.program.tree import inputs_in
 from skilllab.core.values import Json
-from skilllab.synthesis.explain.conversions import as_dates, as_number
+from skilllab.synthesis.explain.conversions import as_dates, as_number, pattern_of
 from skilllab.synthesis.explain.elements import element_guesses
 from skilllab.synthesis.explain.filters import OPPOSITE, Filters, Table, order_cost
 from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
@@ -114,7 +114,9 @@ class Split:
             return Term(e.Const(value=value), (value,) * len(self.flags), 0, text_of(value))
 
         number = as_number(term)
-        for value in dict.fromkeys(term.known) if not number else ():
+        heads = {case.event.label[2] for case in self.situation.cases if case.at < case.end}
+        names_targets = len(heads.intersection(term.known)) > 1  # so it is data, not a mode
+        for value in dict.fromkeys(term.known) if not (number or names_targets) else ():
             words = key_words(text_of(value))
             spelled = bool(words) and (words <= self.next_words or hints.name(text_of(value)))
             if spelled or term.values.count(value) > 1 or letters(term.name) in STATUS_KEYS:
@@ -163,7 +165,7 @@ class Split:
             return
         pairs = [(as_number(left), as_number(right))]
         for ours, theirs in product(as_dates(left), as_dates(right)):
-            pattern = ours.expr.args[1]  # type: ignore[union-attr]
+            pattern = pattern_of(ours)
             coarse = theirs.through("write_date", pattern, cost=0).through("date", pattern, cost=0)
             pairs.append((ours, theirs if coarse.values == theirs.values else coarse))
         for ours, theirs in pairs:

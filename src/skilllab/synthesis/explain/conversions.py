@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
-from skilllab.core.program.formats import NUMBER, is_number, number_of, read_date, text_of
+from skilllab.core.program import expressions as e
+from skilllab.core.program.formats import NUMBER, is_number, month_of, number_of, read_date, text_of
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.terms import Term
 
@@ -13,7 +14,7 @@ CASES = {"lower": 1.0, "upper": 1.0, "capitalize": 1.5, "title": 1.0, "trim": 1.
 REWRITES = {"slug": 1.6, "digits": 1.6, "file_name": 1.2, "url_query": 1.5, "url_part": 1.5}
 NUMBER_LOOKS = {"1234.50": 1.0, "1,234.50": 1.1, "1,235": 1.5, "1234.5": 1.6, "1.234,50": 1.6}
 NUMBER_LOOKS |= {"1234,50": 1.6, "1235": 2.5}
-MARKS = ("@", ",", ":", "/", "-", ".", "|", "_")
+MARKS = ("@", ",", ":", "/", "-", ".", "|", "_", ">")
 PLACES = (1, -1, 2, 3, -2, 4, 5)
 LONGEST_SOURCE = 2000
 
@@ -87,6 +88,12 @@ def as_dates(term: Term) -> list[Term]:
     ]
 
 
+def pattern_of(date: Term) -> str:
+    """The pattern by which one of `as_dates` was read."""
+    assert isinstance(date.expr, e.Apply) and isinstance(date.expr.args[1], e.Const)
+    return str(date.expr.args[1].value)
+
+
 def simpler(pattern: str) -> set[str]:
     return {pattern.replace("DD", "D")} if "MMM" in pattern else set()
 
@@ -98,6 +105,8 @@ def as_number(term: Term) -> Term | None:
         return term
     if not known or not term.has(str):
         return None
+    if all(map(month_of, known)):
+        return term.through("month", cost=0.05)
     counted = [text for text in known if len(text) < 40 and len(NUMBER.findall(text)) == 1]
     worded = {NUMBER.sub("#", text) for text in counted}
     if 5 * len(counted) >= 4 * len(known) and (
@@ -115,7 +124,7 @@ def extracts(term: Term, wanted: Sequence[str] = ()) -> Iterator[Term]:
         further = 0.1 * (abs(place) - 1) + 0.05 * (place < 0)
         yield term.through("word", place, cost=1.2 + further, at=1)
         yield term.through("bare_word", place, cost=1.7 + further, at=1)
-    for mark in (mark for mark in MARKS if all(mark in text for text in texts)):
+    for mark in (mark for mark in MARKS if 2 * sum(mark in text for text in texts) > len(texts)):
         for place in PLACES[:4]:
             yield term.through("part", place, mark, cost=1.3 + 0.1 * (abs(place) - 1), at=1)
     if wanted and term.whole:
@@ -156,16 +165,12 @@ def writings(term: Term, wanted: Sequence[str]) -> Iterator[Term]:
         yield number.through("ordinal", cost=1.2)
     for date in as_dates(term):
         for pattern, cost in (MOMENTS | DATE_PARTS).items():
-            if could_show(date.known[0], pattern, wanted[term.values.index(term.known[0])]):
+            if all(mark in wanted[0] for mark in re.findall(r"\W", pattern)):
                 yield date.through("write_date", pattern, cost=0.4 + cost)
 
 
 def is_plain(text: str) -> bool:
     return not re.search(r"\d[.,]\d\d\b", text)
-
-
-def could_show(moment: str, pattern: str, text: str) -> bool:
-    return all(mark in text for mark in re.findall(r"[^\w]", pattern))
 
 
 def pieces(term: Term, wanted: Sequence[str]) -> Iterator[Term]:

@@ -1,9 +1,9 @@
 """Tests that a record may pass, each with the records that pass it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, permutations
+from itertools import accumulate, pairwise, permutations
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import is_number, seconds_of, text_of
@@ -54,7 +54,7 @@ class Table:
         self.records = [record for records in lists for record in records]
         self.owners = [case for case, records in enumerate(lists) for _ in records]
         starts = list(accumulate(map(len, lists), initial=0))
-        self.spans = [range(start, end) for start, end in zip(starts, starts[1:], strict=False)]
+        self.spans = [range(start, end) for start, end in pairwise(starts)]
         self.all = (1 << len(self.records)) - 1
 
     @cached_property
@@ -108,6 +108,7 @@ class Filters:
 
     def __iter__(self) -> Iterator[Filter]:
         yield from self.by_text()
+        yield from self.by_optional()
         yield from self.by_order()
         yield from self.by_constant()
 
@@ -147,6 +148,20 @@ class Filters:
                     one for part in self.derived(probe) for one in self.matches(part, ["equals"])
                 ]
             yield from found
+
+    def by_optional(self) -> Iterator[Filter]:
+        """An input that was left out asks nothing of a record."""
+        owners = self.table.owners
+        for probe in terms_of(self.situation):
+            if not probe.input or probe.whole or not probe.has(str):
+                continue
+            given = [group for group in self.groups if probe.values[owners[group[0]]] is not None]
+            if not given:
+                continue
+            unasked = mask(probe.values[owner] is None for owner in owners)
+            for one in Filters(self.situation, self.table, given).matches(probe, MATCHES):
+                expr = e.apply("or", e.apply("empty", probe.expr), one.expr)
+                yield replace(one, expr=expr, passed=one.passed | unasked, cost=one.cost + 0.2)
 
     def derived(self, probe: Term) -> Iterator[Term]:
         dates = as_dates(probe)

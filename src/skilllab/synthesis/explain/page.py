@@ -1,7 +1,6 @@
 """The texts and the lists of the page, as terms."""
 
 from collections.abc import Callable, Iterator, Sequence
-
 from functools import partial
 
 from skilllab.core.program import expressions as e
@@ -22,6 +21,8 @@ def pages_of(
     situation: Situation, past: bool
 ) -> Iterator[tuple[str | None, list[Snapshot], float]]:
     """The page as it is, and then as it was at earlier steps, each with its name and a cost."""
+    if not situation.task.sees_page:
+        return
     cases = situation.cases
     shown = [case.trace.page(case.at) for case in cases]
     if all(page is not BLANK for page in shown):
@@ -42,7 +43,7 @@ def texts_of(
             Term(
                 e.Read(target=found.target, seen=seen),
                 tuple(found.texts),
-                cost + 0.001 * rank,
+                cost + found.cost + 0.001 * rank,
                 str(found.target),
             )
             for rank, found in enumerate(

@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Sequence
 from itertools import count
-from os.path import commonprefix
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import text_of
@@ -38,9 +37,8 @@ def template(pieces: Sequence[Term], texts: Sequence[str]) -> Guess | None:
                 heapq.heappush(
                     queue, (cost + 0.1 + 0.2 * piece.cost, next(order), after, (*parts, piece))
                 )
-        if letter := commonprefix(
-            [text[at : at + 1] for text, at in zip(texts, places, strict=True)]
-        ):
+        letter, *others = {text[at : at + 1] for text, at in zip(texts, places, strict=True)}
+        if letter and not others:
             joined = (*parts[:-1], f"{parts[-1]}{letter}") if in_constant else (*parts, letter)
             price = 0.25 if letter.isalnum() else 0.05
             heapq.heappush(

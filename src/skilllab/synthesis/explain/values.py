@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import NUMBER, is_number, number_of, text_of
 from skilllab.core.program.frame import get
 from skilllab.core.program.tree import inputs_in, rewrite
 from skilllab.core.values import Json
-from skilllab.synthesis.explain.arithmetic import sums, totals
+from skilllab.synthesis.explain.arithmetic import totals, worked_out
 from skilllab.synthesis.explain.choices import which_record, which_records
 from skilllab.synthesis.explain.conditions import explain_test
-from skilllab.synthesis.explain.conversions import NUMBER_LOOKS, patterns_of, pieces
+from skilllab.synthesis.explain.conversions import patterns_of, pieces
 from skilllab.synthesis.explain.filters import Table
 from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
 from skilllab.synthesis.explain.page import rows_of, texts_of
@@ -178,7 +179,7 @@ class Hole:
         parts = [part for part in found if part]
         if parts and len(parts) == len(keys):
             exprs, cost = [part.expr for part in parts], max(part.cost for part in parts)
-            if all(isinstance(expr, e.Const) for expr in exprs):
+            if all(isinstance(likeliest(expr), e.Const) for expr in exprs):
                 return
             if isinstance(keys[0], str):
                 yield Guess(
@@ -243,7 +244,8 @@ class Hole:
     def picked(self, sources: Iterable[Term] | None = None) -> Iterator[Guess]:
         """A field of one record."""
         for source in lists_of(self.situation) if sources is None else sources:
-            if not self.texts or not source.whole:
+            is_ragged = source.input and len(set(map(len, source.known))) > 1
+            if not self.texts or not source.whole or is_ragged:
                 continue
             table = Table(source)
             for column in table.columns:
@@ -264,7 +266,7 @@ class Hole:
     def shown(self) -> Iterator[Guess]:
         """Text on the page, now or at an earlier step."""
         texts = self.texts
-        if not texts or (not self.varies and len(texts) > 1):
+        if not texts or not (self.varies or (len(texts) == 1 and re.search(r"\d", texts[0]))):
             return
         every_page = zip(
             texts_of(self.situation, lambda at, text: hints_at(text, texts[at])),
@@ -279,26 +281,22 @@ class Hole:
                 return
 
     def computed(self) -> Iterator[Guess]:
+        """A sum or a later date, alone or within a text."""
         texts = self.texts
-        if not texts or not all(map(NUMBER.fullmatch, texts)):
+        if not texts or not all(map(NUMBER.search, texts)):
             return
-        numbers = [number_of(text) or 0 for text in texts]
-        terms = [*self.sources, *totals(self.situation)]
-        shown = texts_of(self.situation, lambda _, text: bool(NUMBER.search(text)), past=False)
-        for operands in (terms, *([*self.sources, *readings] for readings in shown)):
-            results = [*operands, *sums(operands, numbers, self.situation.task.hints.numbers)]
-            forms = (
-                form
-                for result in results
-                if same(result.values, numbers)
-                for form in (
-                    result,
-                    *(result.through("write_number", look, cost=0.5) for look in NUMBER_LOOKS),
+        shown = texts_of(self.situation, has_number, past=False)
+        for more in chain([list(totals(self.situation))], shown):
+            operands = [*self.sources, *more]
+            results = [*worked_out(operands, texts, self.situation.task.hints.numbers), *more]
+            fits = [fit for result in results if (fit := self.fitted(result))]
+            found = [Guess(fit.expr, fit.cost) for fit in fits] or list(
+                self.written([*self.sources, *results])
+            ) * bool(results)
+            if found:
+                yield from (
+                    Guess(guess.expr, guess.cost + 1.0 * (not self.varies)) for guess in found
                 )
-            )
-            if fits := [fit for form in forms if (fit := self.fitted(form))]:
-                doubt = 1.0 * (not self.varies)
-                yield from (Guess(fit.expr, fit.cost + doubt) for fit in fits)
                 return
 
     def conditional(self) -> Iterator[Guess]:
@@ -345,9 +343,17 @@ class Hole:
             yield Guess(e.Input(name=name), INVENTED)
 
 
+def likeliest(expr: e.Expr) -> e.Expr:
+    return expr.options[0] if isinstance(expr, e.Either) else expr
+
+
 def of_record(expr: e.Expr, record: e.Expr) -> e.Expr:
     """An expression about `it`, made to be about one record."""
     return rewrite(expr, lambda node: record if node == e.IT else node)
+
+
+def has_number(_: int, text: str) -> bool:
+    return bool(NUMBER.search(text))
 
 
 def hints_at(text: str, wanted: str) -> bool:

@@ -10,6 +10,7 @@ from skilllab.core.program.steps import Block, If
 from skilllab.core.program.tree import reads_page
 from skilllab.synthesis.explain.conditions import explain_test
 from skilllab.synthesis.explain.guess import Guess
+from skilllab.synthesis.explain.terms import terms_of
 from skilllab.synthesis.situation import Case, Situation
 from skilllab.synthesis.structure.moves import (
     BRANCH,
@@ -23,6 +24,9 @@ from skilllab.synthesis.structure.moves import (
 )
 from skilllab.synthesis.trace import KEYS, Event
 
+TOLERATED = 3.0
+"""The cost of going on past a failure, as the demonstrations did."""
+
 
 def branches(situation: Situation, solve: Solver) -> Iterator[Move]:
     cases = situation.cases
@@ -33,10 +37,18 @@ def branches(situation: Situation, solve: Solver) -> Iterator[Move]:
         for event in heads
         if event
     ]
-    for flags in dict.fromkeys((*splits, tuple(map(bool, heads)))):
+    for flags in dict.fromkeys((*splits, tuple(map(bool, heads)), *by_input(situation))):
         if not all(flags):
             test = cache(partial(explain_test, situation, flags, "What decides it"))
             yield from Fork(situation, solve, flags, test).moves(rejoins(cases, flags))
+
+
+def by_input(situation: Situation) -> Iterator[tuple[bool, ...]]:
+    """An input with a few set values may decide how like steps are done."""
+    for term in terms_of(situation):
+        values = term.values
+        if term.input and term.whole and term.has(str) and 1 < len(set(values)) <= len(values) / 2:
+            yield tuple(value == values[0] for value in values)
 
 
 def recoveries(situation: Situation, solve: Solver) -> Iterator[Move]:
@@ -55,6 +67,9 @@ def recoveries(situation: Situation, solve: Solver) -> Iterator[Move]:
     )
     others = () if all(flags) else rejoins(cases, flags)
     yield from Fork(situation, solve, flags, lambda: test).moves((retried, *others))
+    if not all(flags) and not any(event.is_retry for case in cases for event in case.rest):
+        starts = tuple(case.at for case in cases)
+        yield Move(TOLERATED, starts, lambda: Progress((), TOLERATED, situation))
 
 
 def rejoins(cases: Sequence[Case], flags: Sequence[bool]) -> Iterator[Places]:

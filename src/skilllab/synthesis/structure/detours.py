@@ -1,6 +1,6 @@
 """Steps that the task did not need."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
@@ -78,7 +78,9 @@ def is_round_trip(events: list[Event]) -> bool:
 def needless(case: Case, at: int) -> float | None:
     event, later = case.trace.events[at], case.trace.events[at + 1 :]
     if event.failure is not None:
-        return 1.6 if event.reads or not any(map(is_retry(event), later)) else 6
+        return (
+            1.6 if event.reads or not any(o.is_retry and o.verb == event.verb for o in later) else 6
+        )
     if event in case.trace.sources:
         return None
     if later and is_refined(event, later[0]):
@@ -96,7 +98,3 @@ def needless(case: Case, at: int) -> float | None:
             return 1.2
         return 2.5 if event.before == event.after and not event.step.downloads else None
     return None
-
-
-def is_retry(event: Event) -> Callable[[Event], bool]:
-    return lambda other: other.verb == event.verb and other.slots == event.slots

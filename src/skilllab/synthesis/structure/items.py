@@ -15,10 +15,13 @@ from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
 from skilllab.synthesis.explain.values import INVENTED
 from skilllab.synthesis.screen import ways
 from skilllab.synthesis.situation import Case, Situation
+from skilllab.synthesis.trace import PAGING
+from skilllab.synthesis.words import words_in
 
 Turns = Sequence[Sequence[Case]]
 """For each case, its turns."""
 MAX_WAYS = 3
+SEPARATORS = ",;>/"
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,7 @@ def listed(
     situation: Situation, turns: Turns, search: bool
 ) -> Iterator[tuple[Term, list[list[int]]]]:
     """Lists among inputs and results, with the place of each turn's record."""
-    texts = (
-        term
-        for term in terms_of(situation)
-        if term.input and term.has(str) and "," in "".join(term.known)
-    )
-    for source in (*lists_of(situation), *(text.through("split", ",", cost=1) for text in texts)):
+    for source in (*lists_of(situation), *cut_up(situation)):
         counts = [
             (len(some), len(records or ()))
             for some, records in zip(turns, source.values, strict=True)
@@ -72,6 +70,15 @@ def listed(
             yield source, places
         elif search or all(done == size for done, size in counts):
             yield source, [list(range(done)) for done, _ in counts]
+
+
+def cut_up(situation: Situation) -> Iterator[Term]:
+    """Inputs that are lists written as text. The last part of a path is often used apart."""
+    for term in terms_of(situation):
+        for mark in SEPARATORS if term.input and term.has(str) else ():
+            if mark in "".join(term.known):
+                parts = term.through("split", mark, cost=1)
+                yield from (parts, parts.through("but_last", cost=0.5))
 
 
 def identified(source: Term, turns: Turns) -> list[list[int]] | None:
@@ -154,7 +161,7 @@ def invented(situation: Situation, turns: Turns) -> Iterator[Items]:
         if keys
         else True
     )
-    if heard:
+    if heard or words_in(keys[0], stem=False) in PAGING:
         return
     lists = [
         [s.get(keys[0]) if len(keys) == 1 else {key: s.get(key) for key in keys} for s in some]

@@ -266,13 +266,24 @@ class Loop:
         body = test and self.block(self.turns)
         if not test or not body or not names_in(test.expr) & stored_by(body.steps):
             return None
-        return self.finished(Until(body=body.steps, test=test.expr), 0.5 + 0.3 * test.cost, [body])
+        return self.finished(Until(body=body.steps, test=test.expr), 1.2 + 0.3 * test.cost, [body])
+
+    def counted(
+        self, situation: Situation, turns: list[list[Case]]
+    ) -> tuple[str | None, Situation, list[list[Case]]]:
+        """With the number of each turn in scope, from which a page or an offset can follow."""
+        if not self.tools:
+            return None, situation, turns
+        name = situation.scope.fresh("turn")
+        turns = [[turn.storing(name, at) for at, turn in enumerate(some, 1)] for some in turns]
+        return name, situation.adding(results=[name]), turns
 
     def advancing(self, test: Guess, limit: int | None = None) -> Progress | None:
-        body = self.block(self.turns)
+        name, inner, turns = self.counted(self.situation, self.turns)
+        body = self.block(turns, inner)
         if not body:
             return None
-        step = Until(test=test.expr, advance=body.steps)
+        step = Until(test=test.expr, advance=body.steps, into=name)
         return self.finished(
             step.model_copy(update={"limit": limit or step.limit}), 0.5 + 0.3 * test.cost, [body]
         )
@@ -292,11 +303,12 @@ class Loop:
             ]
         )
         test = self.ending(stops, inner)
+        name, inner, stops = self.counted(inner, stops)
         advance = test and self.block([some[:-1] for some in stops], inner)
         body = advance and self.block(works)
         if not test or not advance or not body:
             return None
-        step = Until(body=body.steps, test=test.expr, advance=advance.steps)
+        step = Until(body=body.steps, test=test.expr, advance=advance.steps, into=name)
         return self.finished(step, 0.3 * test.cost, [body, advance])
 
 

@@ -26,6 +26,8 @@ class Progress:
     steps: Block
     cost: float
     situation: Situation
+    failing: bool = False
+    """The last step is a call that failed in some cases, which has yet to be dealt with."""
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,17 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import count
 
-from skilllab.core.program.steps import CallTool
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.structure.branches import branches, recoveries
 from skilllab.synthesis.structure.detours import detours
 from skilllab.synthesis.structure.loops import loops, retries
 from skilllab.synthesis.structure.moves import Move, Progress
 from skilllab.synthesis.structure.single import Unexplained, singles
+from skilllab.synthesis.structure.steering import steerings
 
 CREDIT = 1.5
 """What each step that is still to be explained is expected to cost."""
@@ -54,22 +54,23 @@ class Search:
             if move:
                 if more := self.attempt(situation, move):
                     push(
-                        Progress(
-                            progress.steps + more.steps, progress.cost + more.cost, more.situation
+                        replace(
+                            more, steps=progress.steps + more.steps, cost=progress.cost + more.cost
                         )
                     )
                 continue
             is_over = all(case.at == case.end for case in situation.cases)
-            if is_over and not is_after_failure(progress.steps):
+            if is_over and not progress.failing:
                 return progress
             places = tuple(case.at for case in situation.cases)
             state = (
                 places,
+                progress.failing,
                 situation.scope.items,
                 situation.scope.gathered,
                 *(frozenset(case.done) for case in situation.cases),
             )
-            if state not in seen and visits[places] < MAX_VISITS:
+            if state not in seen and visits[places] < MAX_VISITS + progress.failing:
                 seen.add(state)
                 visits[places] += 1
                 self.reached(situation)
@@ -92,10 +93,11 @@ class Search:
 
     def moves(self, progress: Progress) -> Iterator[Move]:
         situation = progress.situation
-        if not is_after_failure(progress.steps):
+        if not progress.failing:
             yield from singles(situation)
             yield from detours(situation)
             if self.depth < MAX_DEPTH:
+                yield from steerings(situation, self.inner)
                 yield from loops(situation, self.inner)
                 yield from branches(situation, self.inner)
         elif self.depth < MAX_DEPTH:
@@ -108,7 +110,3 @@ class Search:
 
 def explained(situation: Situation) -> int:
     return sum(len(case.done) for case in situation.cases)
-
-
-def is_after_failure(steps: Sequence[object]) -> bool:
-    return bool(steps) and isinstance(steps[-1], CallTool) and bool(steps[-1].expect.recovers)

@@ -98,8 +98,9 @@ def call(situation: Situation) -> Progress:
         len(guesses) < len(keys)
     )
     after = situation.storing(tool, list(map(result_of, events)), "results")
+    cost = 1 + price(max(costs, default=0))
     return Progress(
-        (*steps, step), 1 + price(max(costs, default=0)), after.among(map(advanced, after.cases))
+        (*steps, step), cost, after.among(map(advanced, after.cases)), bool(step.expect.recovers)
     )
 
 

@@ -1,6 +1,6 @@
 """Ways to cut the next steps of each case into the turns of a loop."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from skilllab.synthesis.situation import Case
@@ -18,7 +18,11 @@ def by_head(cases: Sequence[Case]) -> list[Cuts]:
     for key in KEYS:
         for head in dict.fromkeys(key(case.event) for case in cases if case.at < case.end):
             starts = [
-                [at for at in range(case.at, case.end) if key(case.trace.events[at]) == head]
+                [
+                    at
+                    for at, event in enumerate(case.rest, case.at)
+                    if key(event) == head and not event.is_retry
+                ]
                 for case in cases
             ]
             starts = [
@@ -26,7 +30,19 @@ def by_head(cases: Sequence[Case]) -> list[Cuts]:
             ]
             for step in (1, 2) if max(map(len, starts)) > 3 else (1,):
                 found += cuts_from(cases, [some[::step] for some in starts])
-    return list(dict.fromkeys(found))
+    return [cuts for cuts in dict.fromkeys(found) if not is_odd_turn(cases, cuts, -1)]
+
+
+def is_odd_turn(cases: Sequence[Case], cuts: Cuts, place: int) -> bool:
+    """Whether the first or last turns, and only they, all have some step. It is outside the loop."""
+    turns = [
+        [{event.kind for event in case.trace.events[start:end]} for start, end in pairwise(cut)]
+        for case, cut in zip(cases, cuts, strict=True)
+        if len(cut) > 1
+    ]
+    ends = [some.pop(place) for some in turns]
+    others = [kinds for some in turns for kinds in some]
+    return len(ends) > 1 and bool(others) and bool(set.intersection(*ends).difference(*others))
 
 
 def cuts_from(cases: Sequence[Case], starts: Sequence[Sequence[int]]) -> Iterator[Cuts]:
@@ -91,5 +107,6 @@ def by_separator(cases: Sequence[Case]) -> Iterator[Cuts]:
             while end < case.end and case.trace.events[end].shape in before:
                 end += 1
             cuts.append((case.at, *(at + 1 for at in some), end))
-        if any(len(cut) > 2 and cut[-1] > cut[-2] for cut in cuts):
+        works_again = any(len(cut) > 2 and cut[-1] > cut[-2] for cut in cuts)
+        if works_again and not is_odd_turn(cases, tuple(cuts), 0):
             yield tuple(cuts)
