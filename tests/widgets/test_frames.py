@@ -41,11 +41,11 @@ def test_the_stream_stops_while_nobody_looks_and_resumes_with_the_newest_frame(m
         ends = Ends()
         await ends.feed.watch()
         assert await ends.streaming.get() is True
-        for jpeg in (b"a", b"b", b"c", b"d"):
+        for jpeg in (b"a", b"a", b"a", b"d"):
             ends.feed.put(jpeg)
         assert await ends.streaming.get() is False
         await ends.feed.wake()
         assert await ends.streaming.get() is True
-        assert ends.sent == [(1, b"a"), (2, b"b"), (3, b"d")]
+        assert ends.sent == [(1, b"a"), (2, b"a"), (3, b"d")]
 
     wait(play())

@@ -43,7 +43,8 @@ def test_steps_show_as_they_happen_and_can_be_marked_and_deleted(notebook, show)
     ]
     assert notebook.value(f"{demo}.made_by") == "person"
     run = f"lab.run(lab.synthesize([{demo}], name='save-note'), {{'title': 'tea'}})"
-    assert notebook.value("str(run.error or run.output)", after=f"run = {run}") == "TEA"
+    outcome = notebook.value("[str(run.error), run.output]", after=f"run = {run}")
+    assert outcome == ["None", {"stored": "TEA"}]
 
 
 def test_recording_and_marking_need_no_mouse(notebook, show):

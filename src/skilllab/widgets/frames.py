@@ -1,6 +1,7 @@
 """Sends a page's frames no faster than a view paints them."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 
 IN_FLIGHT = 2
@@ -20,12 +21,14 @@ class FrameFeed:
         self._newest: bytes | None = None
         self._is_unsent = False
         self._sent = 0
+        self._sent_at = 0.0
         self._painted = 0
         self._is_streaming = False
         self._giving_up: asyncio.Task[None] | None = None
 
     def put(self, jpeg: bytes) -> None:
-        if jpeg != self._newest:
+        """Drops repeats, apart from one now and then that finds out whether anyone still looks."""
+        if jpeg != self._newest or time.monotonic() - self._sent_at >= PATIENCE:
             self._newest, self._is_unsent = jpeg, True
             self._pump()
 
@@ -54,6 +57,7 @@ class FrameFeed:
             return
         if self._sent - self._painted < IN_FLIGHT:
             self._sent += 1
+            self._sent_at = time.monotonic()
             self._is_unsent = False
             self._send(self._sent, self._newest)
         elif not self._giving_up:
