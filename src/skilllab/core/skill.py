@@ -14,7 +14,8 @@ from skilllab.core.program.checks import check, parse
 from skilllab.core.program.expressions import Input
 from skilllab.core.program.listing import Line, lines_of
 from skilllab.core.program.questions import Question, questions_of
-from skilllab.core.program.steps import Act, CallTool, Parameter, Program, UseSkill
+from skilllab.core.program.recipes.protocols import Manual
+from skilllab.core.program.steps import Act, CallTool, Parameter, Program, Reach, UseSkill
 from skilllab.core.program.tree import flatten, rewrite
 from skilllab.core.program.wording import phrase
 from skilllab.core.protocol import Protocol
@@ -89,7 +90,7 @@ class Skill(Value):
     def read_only(self) -> bool:
         """Whether no step can change anything."""
         return not any(
-            isinstance(step, UseSkill)
+            isinstance(step, UseSkill | Reach)
             or (isinstance(step, CallTool) and not step.read_only)
             or (isinstance(step, Act) and step.verb not in MARKS)
             for step in flatten(self.program.steps)
@@ -118,10 +119,13 @@ class Skill(Value):
     @property
     def protocol(self) -> str:
         """The procedure, for a person or an agent to follow."""
+        return self._procedure(self.lines)
+
+    def _procedure(self, lines: tuple[Line, ...]) -> str:
         output = self.program.output
         steps = [
             f"{'    ' * line.depth}{f'{line.number}.' if line.number else '-'} {line.text}"
-            for line in self.lines
+            for line in lines
         ]
         sections = {
             "Inputs": [f"- {described(parameter)}" for parameter in self.program.inputs],
@@ -130,15 +134,21 @@ class Skill(Value):
             "Open questions": [f"- {question}" for question in self.questions],
         }
         return "\n\n".join(
-            "\n".join((f"## {title}", "", *lines)) for title, lines in sections.items() if lines
+            "\n".join((f"## {title}", "", *body)) for title, body in sections.items() if body
         )
 
     @property
     def protocols(self) -> tuple[Protocol, ...]:
         """The procedure as an agent loads it. The first is the one to begin with."""
-        calls = (step.tool for step in flatten(self.program.steps) if isinstance(step, CallTool))
+        steps = list(flatten(self.program.steps))
+        manuals = [Manual(step, self.name) for step in steps if isinstance(step, Reach)]
+        parts = [protocol for manual in manuals for protocol in manual.protocols]
+        text = self._procedure(lines_of(self.program, recipes=False))
+        text += "".join(f"\n\n## Following recipes\n\n{manual.overview}" for manual in manuals)
+        tools = [tool for manual in manuals for tool in manual.readers]
+        tools += [step.tool for step in steps if isinstance(step, CallTool)]
         summary = self.description.strip() or self.name
-        return (Protocol(self.name, summary, self.protocol, calls),)
+        return (Protocol(self.name, summary, text, tools + [p.tool_name for p in parts]), *parts)
 
     @property
     def markdown(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from time import thread_time
 
 from skilllab.core.demo import Demo
 from skilllab.core.errors import StepError, SynthesisError, UsageError
@@ -15,13 +16,14 @@ from skilllab.synthesis.evidence import Evidence
 from skilllab.synthesis.finishing import doubting, output_of, pruned
 from skilllab.synthesis.goals import goal_of, goals_of, inputs_in_goals
 from skilllab.synthesis.parameters import parameter
-from skilllab.synthesis.situation import BUDGET, Case, OutOfBudget, Scope, Situation, Task
+from skilllab.synthesis.situation import BUDGET, PATIENCE, Case, OutOfBudget, Scope, Situation, Task
 from skilllab.synthesis.structure.moves import Progress
 from skilllab.synthesis.structure.search import Search
 from skilllab.synthesis.trace import Trace, in_one_order, mark_fixtures
 from skilllab.synthesis.words import FILLER, Hints, identifier, words_in
 
-LAST_RESORT = 20
+LAST_RESORT = 5
+"""In seconds of work."""
 
 
 def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
@@ -62,7 +64,7 @@ def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
     goals = goals_of(traces, names)
     skill = Skill(
         name=default_name(goals, traces[0]) if name is None else name,
-        description=f"{str(goals[0]).rstrip('.') if goals else summary(traces[0])}. Use it on {demos[0].start.site}.",
+        description=description(goals, traces[0]),
         program=Program(
             inputs=tuple(parameter(n, steps, traces) for n in names),
             steps=steps,
@@ -99,9 +101,8 @@ def first_search(task: Task, inputs: Sequence[str]) -> tuple[Task, Progress]:
     except SynthesisError as refusal:
         if not task.sees_page:
             with suppress(SynthesisError):
-                task = replace(
-                    task, sees_page=True, budget=LAST_RESORT + 3 * len(task.traces[0].events)
-                )
+                deadline = min(task.deadline, thread_time() + LAST_RESORT)
+                task = replace(task, sees_page=True, deadline=deadline)
                 return task, search(task, inputs)
         raise refusal
 
@@ -119,7 +120,7 @@ def search(task: Task, inputs: Sequence[str]) -> Progress:
     try:
         found = attempt.solve(start)
     except OutOfBudget:
-        message = f"The search budget of {BUDGET} tries ran out before a program was found."
+        message = f"The search budget ({BUDGET} tries or {PATIENCE} s) ran out before a program was found."
         raise OutOfBudget(
             f"{message} {parting(attempt.furthest or start, attempt.obstacle)}"
         ) from None
@@ -145,11 +146,10 @@ def parting(situation: Situation, obstacle: str) -> str:
     )
 
 
-def summary(trace: Trace) -> str:
-    verbs = dict.fromkeys(
-        " ".join(filter(None, (event.verb, event.label[2]))) for event in trace.events
-    )
-    return f"Does {', '.join(list(verbs)[:6])}"
+def description(goals: Sequence[Goal], trace: Trace) -> str:
+    steps = dict.fromkeys(" ".join((event.verb, *event.kind[2:])).strip() for event in trace.events)
+    what = str(goals[0]).rstrip(".") if goals else f"Does {', '.join(list(steps)[:6])}"
+    return f"{what}. Use it on {trace.demo.start.site}."
 
 
 def default_name(goals: Sequence[Goal], trace: Trace) -> str:

@@ -75,6 +75,9 @@ class Recording:
             return action
         raise departure(action)
 
+    async def state(self) -> Json:
+        return None
+
     async def changes(self) -> bool:
         return False
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from time import thread_time
 from typing import Any, TypeVar
 
 from skilllab.core.errors import StepError, SynthesisError
@@ -14,6 +15,8 @@ from skilllab.synthesis.words import Hints, identifier, words_in
 T = TypeVar("T")
 BUDGET = 6000
 """How many statements one search may try."""
+PATIENCE = 60
+"""In seconds of work. It ends a search whose tries are slow, as they are on large pages."""
 
 
 class OutOfBudget(SynthesisError):
@@ -33,11 +36,12 @@ class Task:
     wanted: frozenset[str] = frozenset()
     """Inputs that an earlier search found no use for."""
     budget: int = BUDGET
+    deadline: float = field(default_factory=lambda: thread_time() + PATIENCE)
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
     def spend(self) -> None:
         self.budget -= 1
-        if self.budget < 0:
+        if self.budget < 0 or thread_time() > self.deadline:
             raise OutOfBudget
 
     def recall(self, key: Hashable, compute: Callable[[], T]) -> T:

@@ -76,6 +76,8 @@ class Checker:
             yield "the name 'it' is kept for the record being tested"
         if blocks(step) and not any(blocks(step).values()):
             yield "it holds no steps"
+        if isinstance(step, s.Reach):
+            yield from step.book.faults()
         if isinstance(step, s.Act):
             if step.verb in NEEDS_TARGET and step.target is None:
                 yield f"{step.verb} needs a target"

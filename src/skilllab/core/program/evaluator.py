@@ -12,6 +12,7 @@ from skilllab.core.program.formats import number_of, text_of
 from skilllab.core.program.frame import ABSENT, Frame, get
 from skilllab.core.program.functions import Refusal, equals, truth
 from skilllab.core.program.outcome import NOTHING, prose_of
+from skilllab.core.program.recipes.reaching import Reaching
 from skilllab.core.program.tree import flatten, names_in, own_parts, reads_page, stored_by
 from skilllab.core.program.wording import phrase
 from skilllab.core.screen.snapshot import Snapshot
@@ -110,6 +111,9 @@ class Evaluator:
                     await self.block(step.body)
             case s.Until():
                 await self.until(step)
+            case s.Reach():
+                slots = {slot: await self.needed(expr) for slot, expr in step.slots.items()}
+                frame.store(step.into, await Reaching(step, self.world).run(slots))
 
     async def resolve(self, parts: object, compute: Callable[[], T]) -> T:
         """Computes something, and waits for it if it is yet to appear on the page."""

@@ -5,6 +5,7 @@ from itertools import count
 
 from skilllab.core.program import steps as s
 from skilllab.core.program.expressions import Const
+from skilllab.core.program.recipes.protocols import goal_in_words, recipe_lines
 from skilllab.core.program.tree import names_in
 from skilllab.core.program.wording import phrase
 from skilllab.core.values import Value
@@ -30,19 +31,22 @@ ACTIONS = {
 
 class Line(Value):
     number: int | None
-    """As in `run.error.step`. None for a line that only parts two blocks."""
+    """As in `run.error.step`. None for a recipe, or a line that only parts two blocks."""
     depth: int
     text: str
     evidence: str = ""
 
 
-def lines_of(program: s.Program) -> tuple[Line, ...]:
+def lines_of(program: s.Program, *, recipes: bool = True) -> tuple[Line, ...]:
     numbers, used = count(1), names_in(program)
 
     def listed(block: s.Block, depth: int) -> Iterator[Line]:
         for step in block:
             text = sentence(step, used)
             yield Line(number=next(numbers), depth=depth, text=text, evidence=step.evidence)
+            if recipes and isinstance(step, s.Reach):
+                for recipe, evidence in recipe_lines(step):
+                    yield Line(number=None, depth=depth + 1, text=recipe, evidence=evidence)
             for heading, inner in sections(step):
                 if heading:
                     yield Line(number=None, depth=depth, text=heading)
@@ -80,6 +84,8 @@ def sentence(step: s.Statement, used: set[str]) -> str:
             given = ", ".join(f"{key} = {phrase(value)}" for key, value in step.inputs.items())
             text = f"Run the skill `{step.skill}`{f' with {given}' if given else ''}."
             return text + (f" Call its output `{step.into}`." if step.into in used else "")
+        case s.Reach():
+            return f"Read the state, and follow known recipes until {goal_in_words(step)}."
         case s.Let():
             return f"Take {phrase(step.value)}. Call it `{step.into}`."
         case s.Look():

@@ -6,7 +6,9 @@ from pydantic import Field
 
 from skilllab.core.action import Verb
 from skilllab.core.program.expressions import Expr
+from skilllab.core.program.formats import is_number
 from skilllab.core.program.outcome import Outcome
+from skilllab.core.program.recipes.book import Book, mark
 from skilllab.core.screen import Effect
 from skilllab.core.values import Json, Value
 
@@ -106,8 +108,34 @@ class Until(Explained):
     limit: Limit = LIMIT
 
 
+class Reach(Explained):
+    """Reaches a state by known recipes. It plans before it acts, and does only what is missing."""
+
+    kind: Literal["reach"] = "reach"
+    goal: dict[str, Json] = Field(min_length=1)
+    """Facts, each with the least count or the status that it must have."""
+    more: bool = False
+    """The counts are on top of what there is at the start."""
+    slots: dict[str, Expr] = {}
+    """The values for which `{name}` stands in the goal and the recipes."""
+    counts: tuple[str, ...] = ()
+    """The slots that hold a count."""
+    book: Book
+    readers: tuple[str, ...] = ()
+    """The read-only tools that give the state. With none, the site's opt-in does."""
+    viewers: tuple[str, ...] = ()
+    """Tools that show the opt-in's state to an agent."""
+    names: tuple[str, ...] = ()
+    """The fields by which the state's records are named."""
+    into: str | None = None
+    limit: Limit = LIMIT
+
+    def is_count(self, wanted: Json) -> bool:
+        return is_number(wanted) or wanted in map(mark, self.counts)
+
+
 Statement: TypeAlias = Annotated[
-    CallTool | Act | UseSkill | Let | Look | Require | If | ForEach | Repeat | Until,
+    CallTool | Act | UseSkill | Let | Look | Require | If | ForEach | Repeat | Until | Reach,
     Field(discriminator="kind"),
 ]
 Block: TypeAlias = tuple[Statement, ...]

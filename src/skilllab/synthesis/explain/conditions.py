@@ -89,6 +89,14 @@ class Split:
             word for event in events for word in key_words(" ".join((event.verb, *event.label[1:])))
         }
 
+    def is_used_next(self, term: Term) -> bool:
+        pairs = zip(self.situation.cases, term.values, strict=True)
+        return all(
+            any(text_of(value) in event.said for event in case.rest[:3])
+            for case, value in pairs
+            if value not in (None, "")
+        )
+
     def of_values(self, terms: Sequence[Term]) -> Iterator[Term]:
         hints = self.situation.task.hints
         for term in terms:
@@ -100,7 +108,9 @@ class Split:
             tests = [(flag, 0.5)] if flag.known else []
             if not flag.whole:
                 is_absent = term.given or not term.has(str) or not term.whole or "" in term.values
-                tests += [(term.through("present", cost=0), 0.9)] * is_absent
+                tests += [
+                    (term.through("present", cost=0), -0.1 if self.is_used_next(term) else 0.9)
+                ] * is_absent
             for test, cost in tests:
                 atom = Term(test.expr, test.values, base + cost, term.name)
                 yield from (atom, negated(atom))

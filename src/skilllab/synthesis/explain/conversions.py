@@ -183,7 +183,7 @@ def pieces(term: Term, wanted: Sequence[str]) -> Iterator[Term]:
             for value, text in zip(piece.values, wanted, strict=True)
         )
 
-    if term.has(list):
+    if term.has(list) and max(map(len, term.known)) > 1:
         yield from filter(
             shows, (term.through("join", mark, cost=1) for mark in (", ", ",", " ", "\n", "; "))
         )

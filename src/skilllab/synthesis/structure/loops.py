@@ -294,7 +294,10 @@ class Loop:
             [turn.span(turn.at, turn.end - (turn is not some[-1])) for turn in some]
             for some in self.turns
         ]
-        stops = [[moved(work, work.end, work.end + 1) for work in some] for some in works]
+        stops = [
+            [moved(work, work.end, work.end + (work is not some[-1])) for work in some]
+            for some in works
+        ]
         inner = self.situation.adding(
             results=[
                 tool
