@@ -20,6 +20,7 @@ from skilllab.experiments.dispatch import Dispatcher
 from skilllab.experiments.rows import Rows
 from skilllab.page import Page
 from skilllab.runtime.background import wait
+from skilllab.runtime.runner import SkillAttempt
 from skilllab.runtime.session import TIMEOUT_SECONDS
 from skilllab.runtime.stage import Stage
 from skilllab.store import Workspace
@@ -133,8 +134,9 @@ class Lab:
             skill, stated = match_goal(skill, list(self.skills.values()))
             inputs = {**stated, **(inputs or {})}
         on = page.session if page else None
-        order = wait(self._stage.order(self._skill(skill), timeout, seed, login, origins, on))
-        run = wait(self._stage.run(order, dict(inputs or {}), on))
+        skill = self._skill(skill)
+        order = wait(self._stage.order(skill.start, timeout, seed, login, origins, on))
+        run = wait(self._stage.run(SkillAttempt(order, skill, inputs or {}), on))
         self.workspace.runs.add(run)
         return run
 
@@ -153,11 +155,12 @@ class Lab:
     ) -> Job:
         """Starts a run for each row of dicts, a frame or a table file, each in a fresh context."""
         self._check_open()
-        order = wait(self._stage.order(self._skill(skill), timeout, seed, login, origins, None))
+        found = self._skill(skill)
+        order = wait(self._stage.order(found.start, timeout, seed, login, origins, None))
         return self._dispatcher.dispatch(
-            order.skill,
+            found,
             rows,
-            lambda inputs: self._stage.run(order, inputs),
+            lambda inputs: self._stage.run(SkillAttempt(order, found, inputs)),
             sandbox=order.site.sandbox,
             concurrency=concurrency,
             key=key,

@@ -21,6 +21,11 @@ Code: TypeAlias = Literal[
     "page_closed",
     "browser_crashed",
     "outcome_unknown",  # it was cut off, and may have written
+    "stopped",  # by the person
+    "gave_up",  # the agent said that it could not reach its goal
+    "model_error",  # the provider failed, or gave nothing usable
+    "model_blocked",
+    "context_overflow",
 ]
 
 
@@ -62,6 +67,10 @@ class StepError(SkillLabError):
         self.candidates = tuple(candidates)
         self.step: int | None = None
         """The number of the program's step, from 1. The evaluator fills it in."""
+
+
+class ModelError(StepError):
+    """A model gave no usable reply."""
 
 
 class ToolError(StepError):

@@ -7,10 +7,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from skilllab.core.errors import UsageError
-from skilllab.core.values import Value
+from skilllab.core.values import Json, Value
 
 PREFIX = "skill_"
 """Begins the name of each tool that delivers a protocol."""
+NEEDS = "x-needs"
+"""The key in such a tool's input schema that lists the tools it needs. WebMCP drops other data."""
 
 
 class Protocol(Value):
@@ -39,6 +41,10 @@ class Protocol(Value):
     @property
     def tool_name(self) -> str:
         return tool_name(self.name)
+
+    @property
+    def input_schema(self) -> dict[str, Json]:
+        return {"type": "object", "properties": {}, NEEDS: list(self.tools)}
 
     def __repr__(self) -> str:
         return f"<Protocol {self.name}: {self.summary}>"

@@ -1,10 +1,15 @@
-"""The outcome of running a skill once."""
+"""The outcome of running a skill or an agent once."""
 
 from datetime import datetime
+from typing import Self
+
+from pydantic import Field
 
 from skilllab.core.action import MARKS
-from skilllab.core.demo import Step
-from skilllab.core.errors import Code
+from skilllab.core.demo import Demo, Step
+from skilllab.core.errors import Code, StepError
+from skilllab.core.skill import Skill
+from skilllab.core.turn import Tokens, Turn
 from skilllab.core.values import Json, Value, brief
 
 
@@ -16,21 +21,20 @@ class Failure(Value):
     candidates: tuple[str, ...] = ()
     """The closest things to a target that was not found."""
 
+    @classmethod
+    def of(cls, error: StepError) -> Self:
+        return cls(
+            code=error.code, message=error.message, step=error.step, candidates=error.candidates
+        )
+
     def __str__(self) -> str:
         return f"{self.code}{f' at step {self.step}' if self.step else ''}: {self.message}"
-
-
-class Tokens(Value):
-    """What a model counted. A skill uses none."""
-
-    input: int | None = 0
-    output: int | None = 0
-    total: int | None = 0
 
 
 class Run(Value):
     id: str
     skill: str
+    """The name of the skill, or of the agent."""
     version: str
     site: str
     sandbox: bool = False
@@ -44,10 +48,32 @@ class Run(Value):
     tokens: Tokens = Tokens()
     screenshot: bytes | None = None
     """The page when the run failed, as a JPEG."""
+    model: str | None = None
+    replayed: bool = False
+    """The model's replies came from a recording."""
+    turns: tuple[Turn, ...] = ()
+    taken_over: Failure | None = None
+    """The skill's failure from which an agent went on."""
+    fix: Skill | None = None
+    """A version of the skill that does as that agent did. It is not saved."""
+    demo: Demo | None = Field(default=None, exclude=True)
+    """The run as a demonstration, if it was recorded. That is stored with the others."""
 
     @property
     def ok(self) -> bool:
         return self.error is None
+
+    @property
+    def protocols(self) -> dict[str, tuple[Step, ...]]:
+        """Each protocol that was loaded, by its tool's name, with the steps made under it."""
+        under: dict[str, tuple[Step, ...]] = {}
+        heading = None
+        for step in self.steps:
+            if step.kind == "call" and step.loads_protocol:
+                under.setdefault(heading := step.tool, ())
+            elif heading:
+                under[heading] += (step,)
+        return under
 
     @property
     def wrote(self) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Literal, TypeAlias
 
+from skilllab.core.protocol import NEEDS, PREFIX
 from skilllab.core.values import Json, Value, brief
 
 Caller: TypeAlias = Literal["user", "skill", "agent", "page"]
@@ -22,6 +23,16 @@ class Tool(Value):
     def read_only(self) -> bool:
         return self.annotations.get("readOnly", False)
 
+    @property
+    def is_protocol(self) -> bool:
+        return self.name.startswith(PREFIX) and not self.input_schema.get("properties")
+
+    @property
+    def needs(self) -> list[str]:
+        """The tools that a protocol's procedure calls."""
+        needs = self.input_schema.get(NEEDS)
+        return list(map(str, needs)) if self.is_protocol and isinstance(needs, list) else []
+
     def __repr__(self) -> str:
         return f"<Tool {self.name}({', '.join(self.input_schema.get('properties') or ())})>"
 
@@ -40,6 +51,10 @@ class Call(Value):
     navigated_to: str | None = None
     """The address of the new document, if the call led to one."""
     seconds: float = 0
+
+    @property
+    def loads_protocol(self) -> bool:
+        return self.tool.startswith(PREFIX) and not self.arguments and self.error is None
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{key}={brief(value, 40)}" for key, value in self.arguments.items())

@@ -1,4 +1,4 @@
-"""Where a skill may go, and which files it may hand to a page."""
+"""Where a run may go, and which files it may hand to a page."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -39,7 +39,7 @@ class Bounds:
         if not self.allows(url):
             raise StepError(
                 "origin_refused",
-                f"{origin_of(url)} is not among the origins that this skill may use "
+                f"{origin_of(url)} is not among the origins that this run may use "
                 f"({', '.join(sorted(self._origins)) or 'none'}). If it is part of the site, "
                 "declare it with sl.Site(..., origins=[...]).",
             )

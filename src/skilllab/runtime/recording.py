@@ -9,6 +9,7 @@ from typing import Literal
 
 from skilllab.browser.optin import NO_STATE
 from skilllab.browser.recording.recorder import Recorder
+from skilllab.browser.recording.states import arrived
 from skilllab.browser.recording.timeline import Entry
 from skilllab.core.demo import Demo, Scene, Step, secret_mark
 from skilllab.core.errors import RecordingError, UsageError
@@ -22,7 +23,7 @@ class Recording:
     recorder: Recorder
     start: Start
     name: str | None
-    made_by: Literal["person", "script"]
+    made_by: Literal["person", "script", "agent"]
     declared_goal: str
     inputs: dict[str, Json]
     known: Mapping[str, str]
@@ -68,6 +69,7 @@ class Recording:
         identity = uuid.uuid4().hex[:8]
         words = re.findall(r"[^\W_]+", self.goal.lower())[:5] or ["demo"]
         state = self.recorder.state
+        scenes = [e.scene.model_copy(update={"state": arrived(e.state)}) for e in entries]
         return Demo(
             id=identity,
             name=self.name or "-".join((*words, identity)),
@@ -76,10 +78,11 @@ class Recording:
             secrets=secrets,
             start=mask(self.start).model_copy(update={"origin": self.start.origin}),
             steps=steps,
-            scenes=mask.scenes([*(entry.scene for entry in entries), end]),
+            scenes=mask.scenes([*scenes, end]),
             tools=tuple(self.recorder.tools.values()),
             origins=tuple(sorted(self.recorder.origins - {self.start.origin})),
             end_state=None if state is NO_STATE else mask(state),
+            readers=tuple(self.recorder.states.readers) if state is NO_STATE else (),
             made_by=self.made_by,
         )
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from skilllab.browser import storage
@@ -36,6 +37,15 @@ TIMEOUT_SECONDS = 30.0
 LOGGED_CALLS = 1000
 
 
+@dataclass
+class Activity:
+    """A run that is under way, as the person who watches it sees it."""
+
+    title: str
+    stop: Callable[[], None]
+    lines: list[str] = field(default_factory=list)
+
+
 class Session:
     def __init__(
         self,
@@ -57,6 +67,7 @@ class Session:
         self.recording: Recording | None = None
         self.running = asyncio.Lock()
         """Held by a run, so that two never act on one page at once."""
+        self.activity: Activity | None = None
         self._workspace = workspace
         self._lab_secrets = lab_secrets
         self._secrets: dict[str, str] = {}
@@ -145,6 +156,10 @@ class Session:
             world.page = await self.screen.look()
         return await self.within(timeout, str(plan), world.act(plan))
 
+    async def stop_run(self) -> None:
+        if self.activity:
+            self.activity.stop()
+
     async def screenshot(self) -> bytes:
         return await self.within(TIMEOUT_SECONDS, "The screenshot", self.screencast.screenshot())
 
@@ -153,7 +168,7 @@ class Session:
         goal: str = "",
         inputs: Mapping[str, Json] | None = None,
         name: str | None = None,
-        made_by: Literal["person", "script"] = "script",
+        made_by: Literal["person", "script", "agent"] = "script",
         secrets: Iterable[str] = (),
     ) -> Recording:
         inputs = dict(inputs or {})

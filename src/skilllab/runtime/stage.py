@@ -1,4 +1,4 @@
-"""Opens sessions on sites, each in a context that nothing has used, and runs skills in them."""
+"""Opens sessions on sites, each in a context that nothing has used, and makes runs in them."""
 
 import asyncio
 from collections import deque
@@ -8,12 +8,11 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from skilllab.browser.browser import Browser
 from skilllab.browser.context import Context
+from skilllab.browser.screen import Screen
 from skilllab.core.errors import SkillLabError, UsageError
 from skilllab.core.run import Run
-from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of
-from skilllab.core.skill import Skill
-from skilllab.core.values import Json
-from skilllab.runtime.runner import Attempt, Order
+from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of, path_of
+from skilllab.runtime.attempt import Attempt, Order
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.sites import Bundled
 from skilllab.store import Workspace
@@ -70,6 +69,11 @@ class Stage:
             return await self._bundled.site(start.site)
         return self._workspace.sites.get(start.site) or Site(start.origin, start.site)
 
+    async def start_of(self, named: str | Site) -> Start:
+        """The front page of a site."""
+        site = await self._site(named)
+        return Start(site=site.name, origin=site.origin, path=path_of(site.url))
+
     async def open(
         self, named: str | Site, seed: int | None, login: str | None, *, sandbox: bool, headed: bool
     ) -> Session:
@@ -92,17 +96,16 @@ class Stage:
 
     async def order(
         self,
-        skill: Skill,
+        start: Start,
         timeout: float,
         seed: int | None,
         login: str | None,
         origins: Mapping[str, str] | None,
         on: Session | None,
     ) -> Order:
-        """Settles where and how a skill is to run."""
+        """Settles where and how a run is to take place."""
         if not timeout > 0:
             raise UsageError(f"timeout is {timeout!r}. Give a number of seconds above 0.")
-        start = skill.start
         remap = {origin_of(full_url(a)): origin_of(full_url(b)) for a, b in (origins or {}).items()}
         site = await self._site_of(start)
         if elsewhere := remap.get(site.origin) or remap.get(start.origin):
@@ -118,7 +121,6 @@ class Stage:
                 self._workspace.logins.load(login)  # a missing one is misuse, not a failed run
         path = start.path if seed == start.seed else seeded(start.path, seed)
         return Order(
-            skill=skill,
             site=site,
             url=site.origin + path,
             seed=seed,
@@ -129,13 +131,14 @@ class Stage:
             secrets=self._secrets,
         )
 
-    async def run(self, order: Order, inputs: dict[str, Json], on: Session | None = None) -> Run:
+    async def run(self, attempt: Attempt, on: Session | None = None) -> Run:
         async def session() -> Session:
-            return on or await self._session(
-                await self._fresh(), order.site, order.seed, order.login
-            )
+            if on:
+                return on
+            order = attempt.order
+            making = self.browser.new_context(watched=True) if attempt.records else self._fresh()
+            return await self._session(await making, order.site, order.seed, order.login)
 
-        attempt = Attempt(order, dict(inputs))
         try:
             run = await attempt.run(session, fresh=on is None)
             if attempt.session and not (run.error and run.error.code == "login_required"):
@@ -149,7 +152,13 @@ class Stage:
     def prepare(self) -> None:
         """Starts making the context that the next run will use."""
         while len(self._spares) < SPARE_CONTEXTS:
-            self._spares.append(asyncio.create_task(self.browser.new_context(watched=False)))
+            self._spares.append(asyncio.create_task(self._spare()))
+
+    async def _spare(self) -> Context:
+        context = await self.browser.new_context(watched=False)
+        if asyncio.current_task() in self._spares:  # no run is waiting for it yet
+            await Screen(context).warm_up()
+        return context
 
     async def close(self) -> None:
         try:
