@@ -29,6 +29,15 @@ def test_it_is_right_on_200_unseen_inputs(lab, skill):
     assert right == 200
 
 
+def test_it_adds_to_a_cart_that_already_holds_the_product(lab, skill):
+    with lab.open("market", seed=1) as page:
+        for _ in range(2):
+            assert lab.run(skill, {"query": "vase", "budget": 60}, page=page).ok
+        assert [(line["name"], line["quantity"]) for line in page.state["cart"]] == [
+            ("Iris Vase", 2)
+        ]
+
+
 @pytest.mark.parametrize(("query", "budget"), [("piano", 500), ("lamp", 5)])
 def test_with_no_match_it_stops_and_the_cart_is_unchanged(lab, skill, query, budget):
     with lab.open("market", seed=1) as page:
