@@ -14,9 +14,11 @@ from skilllab.core.values import Json, brief
 from skilllab.synthesis.replay import HARMLESS, Visit, rehearse
 from skilllab.synthesis.screen import learn_effect
 from skilllab.synthesis.situation import Case
+from skilllab.synthesis.structure.sampling import spread
 from skilllab.synthesis.trace import Event
 
 SHOWN = 3
+MAX_EXAMPLES = 40
 
 
 class Evidence:
@@ -46,7 +48,7 @@ class Evidence:
                 for visit in self.of(step)
                 for event in visit.events
             ]
-            update["expect"] = learn_effect(examples)
+            update["expect"] = learn_effect(spread(examples, MAX_EXAMPLES))
         return step.model_copy(update=update | {"evidence": self.words(step)})
 
     def words(self, step: s.Statement) -> str:

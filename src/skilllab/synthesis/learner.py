@@ -39,7 +39,8 @@ def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
     has_actions = any(step.kind == "action" for demo in demos for step in demo.steps)
     task = Task(traces, hints, may_invent, sees_page=has_actions)
     task, found = first_search(task, declared)
-    if idle := frozenset(declared) - inputs_needed(found.steps):
+    telling = (name for name in declared if not is_always_the_same(name, traces))
+    if idle := frozenset(telling) - inputs_needed(found.steps):
         with suppress(SynthesisError):
             retry = search(replace(task, wanted=idle), declared)
             found = retry if idle & inputs_needed(retry.steps) else found
@@ -77,6 +78,12 @@ def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
         comparison=evidence.comparison(),
     )
     return skill.renamed(final_names(names))
+
+
+def is_always_the_same(name: str, traces: Sequence[Trace]) -> bool:
+    """Many demonstrations with one value say nothing of what an input does."""
+    values = [trace.inputs.get(name) for trace in traces]
+    return len(values) > 3 and all(value == values[0] for value in values)
 
 
 def traces_of(demos: Sequence[Demo]) -> list[Trace]:

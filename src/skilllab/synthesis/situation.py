@@ -96,6 +96,8 @@ class Scope:
     pages: tuple[str, ...] = ()
     tests: tuple[Expr, ...] = ()
     """Those of earlier branches, on which a value may depend too."""
+    used: tuple[str, ...] = ()
+    """Inputs on which an earlier step depends."""
     serial: int = 0
 
     def fresh(self, words: str) -> str:
@@ -129,6 +131,11 @@ class Situation:
         """An expression's value on each occasion, or None where it has none."""
         outcomes = (case.frame.attempt(expr) for case in self.cases)
         return tuple(None if isinstance(got, StepError) else got for got in outcomes)
+
+    @property
+    def idle(self) -> frozenset[str]:
+        """The inputs for which a use is still wanted."""
+        return self.task.wanted.difference(self.scope.used)
 
     @property
     def events(self) -> list[Event]:

@@ -45,6 +45,7 @@ class Event:
     """What a call that failed said."""
     is_retry: bool = False
     """An earlier call just like it had failed."""
+    is_named_by_input: bool = False
     is_fixture: bool = False
     """Most demonstrations have a step with this label, so its target's name is not data."""
 
@@ -198,7 +199,8 @@ def mark_fixtures(traces: Sequence[Trace]) -> None:
         given = {text_of(leaf).casefold() for leaf in leaves(trace.inputs)}
         for event in trace.events:
             is_common = counts[event.label] > max(1, len(traces) / 2)
-            event.is_fixture = is_common and event.label[2].casefold() not in given
+            event.is_named_by_input = event.label[2].casefold() in given - {""}
+            event.is_fixture = is_common and not event.is_named_by_input
 
 
 def in_one_order(traces: Sequence[Trace]) -> None:

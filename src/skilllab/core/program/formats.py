@@ -40,7 +40,7 @@ ISO_TAIL = re.compile(r"(?<=T\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?$")
 
 
 def is_number(value: Json) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return type(value) in (int, float)
 
 
 def tidy(number: float) -> float:

@@ -44,7 +44,9 @@ def equals(left: Json, right: Json) -> bool:
         text = right if is_number(left) else left
         if isinstance(text, str) and not re.search(r"[^\W\d]", text):
             return len(formats.NUMBER.findall(text)) == 1 and number_of(left) == number_of(right)
-    return bool(left == right) or plain(left) == plain(right)
+    return bool(left == right) or (
+        (not is_number(left) or not is_number(right)) and plain(left) == plain(right)
+    )
 
 
 def contains(whole: Json, part: Json) -> bool:

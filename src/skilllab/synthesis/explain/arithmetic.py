@@ -16,12 +16,13 @@ OPERATIONS = {"add": 1.5, "subtract": 1.5, "multiply": 1.6, "divide": 2.1}
 PAGE_SIZES = range(2, 101)
 MAX_OPERANDS = 24
 MAX_NUMBERS = 4
+MAX_LISTS = 4
 parse = datetime.fromisoformat
 
 
 def totals(situation: Situation) -> Iterator[Term]:
     """How long each list is, and the sum of each of its columns."""
-    for source in lists_of(situation):
+    for source in lists_of(situation)[:MAX_LISTS]:
         yield source.through("count", cost=0.8)
         records = Term(e.IT, tuple(record for records in source.known for record in records), 0, "")
         for column in parts_of(records):
@@ -39,6 +40,9 @@ def worked_out(terms: Sequence[Term], texts: Sequence[str], stated: set[float]) 
     if len(set(map(len, numbers))) == 1 and len(numbers[0]) <= MAX_NUMBERS:
         for wanted in zip(*numbers, strict=True):
             if len(numbers[0]) == 1 or len(set(wanted)) > 1:
+                yield from (
+                    term for term in map(as_number, terms) if term and term.values == wanted
+                )
                 yield from sums(terms, wanted, stated)
 
 

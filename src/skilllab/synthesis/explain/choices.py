@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
+from math import inf
 from operator import and_, itemgetter
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import is_number
 from skilllab.synthesis.explain.conversions import as_number
-from skilllab.synthesis.explain.filters import Filter, Filters, Table, bits
+from skilllab.synthesis.explain.filters import NEAR, Filter, Filters, Table, bits
 from skilllab.synthesis.explain.guess import MARGIN, Guess
 from skilllab.synthesis.explain.terms import Term, terms_of
 from skilllab.synthesis.situation import Situation
@@ -50,16 +51,16 @@ class Ranking:
 
 
 def conjunctions(
-    situation: Situation, table: Table, groups: Sequence[Sequence[int]]
+    situation: Situation, table: Table, groups: Sequence[Sequence[int]], reach: float
 ) -> list[Conjunction]:
-    wanted = situation.task.wanted
+    wanted = situation.idle
 
     def price(one: Filter) -> float:
         return one.cost + 0.5 * (one.passed == table.all)
 
     useful = [
         one
-        for one in Filters(situation, table, groups)
+        for one in Filters(situation, table, groups, reach)
         if one.passed != table.all
         or (one.input in wanted and one.cost < FAR_FETCHED)
         or is_naming(one, table)
@@ -87,11 +88,20 @@ def which_record(
 ) -> list[Guess]:
     """Rules that pick, on each occasion, a record at one of the `chosen` places."""
     table = Table(source)
+    near = picks(situation, table, chosen, NEAR)
+    is_settled = any(guess.cost - source.cost <= NEAR + 1 for guess in near)
+    return near if is_settled else picks(situation, table, chosen, inf)
+
+
+def picks(
+    situation: Situation, table: Table, chosen: Sequence[Sequence[int]], reach: float
+) -> list[Guess]:
+    source = table.source
     groups = [[span[at] for at in places] for span, places in zip(table.spans, chosen, strict=True)]
     rankings = list(rankings_of(situation, table, groups))
     places = list(places_of(situation, table))
     fits: list[tuple[float, Conjunction, e.Rule, e.Expr | None]] = []
-    for test in conjunctions(situation, table, groups):
+    for test in conjunctions(situation, table, groups, reach):
         for ranking in rankings:
             if not test.passed & ranking.ahead and test.passed & ranking.winners == ranking.winners:
                 same = ranking.by and any(one.column == ranking.by.name for one in test.filters)
@@ -173,14 +183,16 @@ def rankings_of(
 def places_of(situation: Situation, table: Table) -> Iterator[Term]:
     """Inputs that may give a place in a list."""
     for term in terms_of(situation):
-        number = as_number(term) if term.given and term.whole else None
+        number = as_number(term) if term.given and term.whole and term.name != "ref" else None
         if number and all(map(is_number, number.values)):
-            bonus = WANTED_BONUS * (term.input in situation.task.wanted) - 1.5 * (not term.varies)
+            bonus = WANTED_BONUS * (term.input in situation.idle) - 1.5 * (not term.varies)
             yield Term(number.expr, number.values, number.cost + 0.5 - bonus, term.name)
             shifted = number.through("add", 1, cost=1.5 - bonus)
             yield shifted
             size, *others = set(map(len, table.spans))
-            if not others and 1 < size < max(number.values) and term.varies:  # across pages
+            if (
+                not others and 1 < size < max(number.values) and term.varies and term.input
+            ):  # across pages
                 yield number.through("place_on_page", size, cost=-0.5 - bonus)
 
 
@@ -195,8 +207,9 @@ def which_records(
     if prefix:
         judged = bits(at for span, places in pairs for at in span[: max(places, default=-1) + 1])
     wanted = bits(taken)
-    return [
-        Guess(test.over(source.expr), source.cost + test.cost)
-        for test in conjunctions(situation, table, [[at] for at in taken])
-        if test.passed & judged == wanted
-    ]
+    for reach in (NEAR, inf):
+        tests = conjunctions(situation, table, [[at] for at in taken], reach)
+        fits = [test for test in tests if test.passed & judged == wanted]
+        if any(test.cost <= NEAR for test in fits):
+            break
+    return [Guess(test.over(source.expr), source.cost + test.cost) for test in fits]

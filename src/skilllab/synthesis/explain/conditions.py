@@ -14,15 +14,16 @@ from skilllab.core.program.tree import inputs_in
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.conversions import as_dates, as_number, pattern_of
 from skilllab.synthesis.explain.elements import element_guesses
-from skilllab.synthesis.explain.filters import OPPOSITE, Filters, Table, order_cost
+from skilllab.synthesis.explain.filters import NEAR, OPPOSITE, Filters, Table, order_cost
 from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
 from skilllab.synthesis.explain.page import rows_of, texts_of
-from skilllab.synthesis.explain.terms import Term, distinct, lists_of, terms_of
+from skilllab.synthesis.explain.terms import Term, lists_of, nearest, terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import akin, is_identifier, key_words
 
 MAX_TERMS = 80
 MAX_PAIRED = 30
+MAX_LISTS = 8
 PAIRING = 1.5
 NEGATIONS = {"equals": "differs", "differs": "equals", "empty": "present", "present": "empty"}
 
@@ -54,27 +55,27 @@ class Split:
         kinds: list[tuple[float, Callable[[], Iterable[Term]]]] = [
             (0, lambda: self.of_values(self.terms)),
             (0, self.of_targets),
-            (0.5, lambda: self.of_pairs(self.terms)),
-            (0.5, lambda: self.of_lists(lists_of(self.situation))),
-            (1.2, self.of_page),
+            (1.0, lambda: self.of_pairs(self.terms)),
+            (1.4, lambda: self.of_lists(lists_of(self.situation)[:MAX_LISTS])),
+            (1.4, self.of_page),
         ]
         atoms: list[Term] = []
         found: list[Guess] = []
         for least, kind in kinds:
-            if self.situation.task.wanted or all(guess.cost + MARGIN >= least for guess in found):
+            if self.situation.idle or all(guess.cost + MARGIN >= least for guess in found):
                 atoms += (more := list(kind()))
                 found += [self.priced(atom) for atom in more if atom.values == self.flags]
-        if all(guess.cost > PAIRING for guess in found) or self.situation.task.wanted:
+        if all(guess.cost > PAIRING for guess in found) or self.situation.idle:
             found += map(self.priced, self.combined(atoms))
         return found
 
     def priced(self, atom: Term) -> Guess:
-        idle = self.situation.task.wanted
+        idle = self.situation.idle
         return Guess(atom.expr, atom.cost - 2.5 * len(idle and idle & inputs_in(atom.expr)))
 
     @cached_property
     def terms(self) -> list[Term]:
-        return distinct([term for term in terms_of(self.situation) if term.known])[:MAX_TERMS]
+        return nearest([term for term in terms_of(self.situation) if term.known], MAX_TERMS)
 
     def side(self, term: Term, flag: bool) -> list[Json]:
         return [value for value, own in zip(term.values, self.flags, strict=True) if own == flag]
@@ -117,6 +118,20 @@ class Split:
             if not flag.known and term.scalar and not is_identifier(term.name):
                 yield from self.of_constants(term, base)
 
+    def is_mode(self, term: Term) -> bool:
+        """Whether it is an input that says what to do, as "reply" does where Reply is pressed."""
+        traces = self.situation.task.traces
+        values = [trace.inputs.get(term.name) for trace in traces]
+        if not isinstance(term.expr, e.Input) or len(set(map(repr, values))) == len(values):
+            return False
+        done = (" ".join(event.label[2] for event in trace.events) for trace in traces)
+        named = {
+            value
+            for value, names in zip(values, done, strict=True)
+            if isinstance(value, str) and key_words(value) and key_words(value) <= key_words(names)
+        }
+        return len(named) > 1
+
     def of_constants(self, term: Term, base: float) -> Iterator[Term]:
         hints = self.situation.task.hints
 
@@ -129,7 +144,10 @@ class Split:
         for value in dict.fromkeys(term.known) if not (number or names_targets) else ():
             words = key_words(text_of(value))
             spelled = bool(words) and (words <= self.next_words or hints.name(text_of(value)))
-            if spelled or term.values.count(value) > 1 or letters(term.name) in STATUS_KEYS:
+            if self.is_mode(term):
+                atom = relation("equals", term, constant(value), 0.3)
+                yield from (atom, negated(atom))
+            elif spelled or term.values.count(value) > 1 or letters(term.name) in STATUS_KEYS:
                 atom = relation("equals", term, constant(value), base + (1.2 if spelled else 1.6))
                 yield from (atom, negated(atom))
         if not number or not number.whole:
@@ -173,6 +191,7 @@ class Split:
     def of_order(self, left: Term, right: Term, base: float) -> Iterator[Term]:
         if is_identifier(left.name) or is_identifier(right.name):
             return
+        related = akin(left.name, right.name)
         pairs = [(as_number(left), as_number(right))]
         for ours, theirs in product(as_dates(left), as_dates(right)):
             pattern = pattern_of(ours)
@@ -181,7 +200,7 @@ class Split:
         for ours, theirs in pairs:
             if ours and theirs:
                 extra = base + ours.cost - left.cost + theirs.cost - right.cost
-                yield relation("equals", ours, theirs, extra + 1.3)
+                yield relation("equals", ours, theirs, extra + (0.4 if related else 1.3))
                 for function in OPPOSITE:
                     cost = order_cost(self.situation, function, ours, theirs)
                     if cost < 1.6 or len(self.flags) > 2:
@@ -209,7 +228,7 @@ class Split:
             if len(refs) == len(cases):
                 for guess in element_guesses(self.situation.among(cases), refs)[:1]:
                     found = e.Found(of=guess.expr)
-                    cost = 0.9 - 0.6 * bool(inputs_in(found)) + max(0, guess.cost - 2)
+                    cost = 0.9 - 0.6 * bool(inputs_in(found)) + max(0, guess.cost - 3)
                     atom = Term(found, self.situation.values(found), cost, "")
                     yield atom if flag else negated(atom, 0.5)
 
@@ -222,7 +241,8 @@ class Split:
             ]
             if source.input or not source.whole or not all(groups):
                 continue
-            for one in Filters(self.situation, table, groups):
+            barred = [at for span in table.spans if span not in groups for at in span]
+            for one in Filters(self.situation, table, groups, NEAR, barred):
                 values = tuple(
                     bool(one.passed & (1 << span.stop) - (1 << span.start)) for span in table.spans
                 )

@@ -194,16 +194,28 @@ def pieces(term: Term, wanted: Sequence[str]) -> Iterator[Term]:
         or max(map(size_of, term.values)) > LONGEST_SOURCE
     ):
         return
-    made = {repr(term.values)}
+    if not overlaps(text_of(term.values[0]), wanted[0], term.given):
+        return
     parts = [part for part in extracts(term, wanted) if part.whole] if term.has(str) else []
     for source in (term, *parts):
         if shows(source):
             yield source
         if source is term or shows(source, fold=True) or as_number(source) or as_dates(source):
             for piece in writings(source, wanted):
-                changed = piece.values != source.values and repr(piece.values) not in made
-                if changed and shows(piece):
+                if piece.values not in (source.values, term.values) and shows(piece):
                     yield piece
+
+
+def overlaps(source: str, wanted: str, by_initial: bool) -> bool:
+    """A quick test that any piece passes."""
+    source, wanted = source.casefold(), wanted.casefold()
+    digits = re.sub(r"[\W_]", "", wanted)
+    return (
+        wanted in source
+        or any(word in wanted or word in digits for word in re.findall(r"[^\W_]+", source))
+        or bool(patterns_of(source))
+        or (by_initial and (source[:1] in wanted or not source.isascii()))
+    )
 
 
 def size_of(value: Json) -> int:

@@ -6,6 +6,8 @@ from skilllab.core.program import expressions as e
 from skilllab.core.program.frame import get
 from skilllab.core.program.functions import plain
 from skilllab.core.program.outcome import leaves
+from skilllab.core.program.tree import inputs_in, names_in, walk
+from skilllab.core.screen import Snapshot
 from skilllab.synthesis.explain.choices import which_record
 from skilllab.synthesis.explain.guess import Guess, contenders
 from skilllab.synthesis.explain.terms import Term, terms_of
@@ -20,13 +22,18 @@ def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
     pages = [case.trace.page(case.at) for case in situation.cases]
     examples = list(zip(pages, refs, strict=True))
     best: list[Guess] = []
-    for way in situation.task.recall(("ways", *map(id, pages), *refs), lambda: ways(examples)):
+    for way in ways_to(situation, examples):
         guesses = contenders(by_way(situation, way, refs))
         if guesses and (not best or guesses[0].cost < best[0].cost):
             best = guesses
-        if best and way.listing is None and best[0].cost < CERTAIN and not situation.task.wanted:
+        if best and way.listing is None and best[0].cost < CERTAIN and not situation.idle:
             break
     return best
+
+
+def ways_to(situation: Situation, examples: Sequence[tuple[Snapshot, int]]) -> list[Way]:
+    key = ("ways", *((id(page), ref) for page, ref in examples))
+    return situation.task.recall(key, lambda: ways(examples))
 
 
 def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Guess]:
@@ -43,7 +50,14 @@ def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Gues
     source = Term(records, tuple(way.records), 0.6, "row")
     picks = which_record(situation, source, [[at] for at in way.chosen])
     for pick in [*picks, *named_by_new_input(situation, way, records, picks)]:
-        yield Guess(e.Element(target=way.target, within=pick.expr), way.cost + pick.cost)
+        cost = way.cost + pick.cost - 0.2 * (not way.listing.rise and is_by_input(pick.expr))
+        yield Guess(e.Element(target=way.target, within=pick.expr), cost)
+
+
+def is_by_input(pick: e.Expr) -> bool:
+    """An element's own name is a plainer reason to choose it than the text around it."""
+    tests = (node.test for node in walk(pick) if isinstance(node, e.Where))
+    return any(inputs_in(test) or names_in(test) - {"it"} for test in tests)
 
 
 def leans_on_data(situation: Situation, way: Way) -> bool:

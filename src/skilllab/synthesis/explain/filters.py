@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise, permutations
+from math import inf
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import is_number, seconds_of, text_of
@@ -16,7 +17,7 @@ from skilllab.synthesis.explain.conversions import (
     as_number,
     extracts,
 )
-from skilllab.synthesis.explain.terms import Term, distinct, parts_of, terms_of
+from skilllab.synthesis.explain.terms import Term, nearest, parts_of, terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import MONEY, akin, is_identifier
 
@@ -31,6 +32,8 @@ MATCHES = {
 """From the strictest."""
 OPPOSITE = {"below": "above", "at_most": "at_least", "above": "below", "at_least": "at_most"}
 LOOSER = {"below": "at_most", "at_most": "below", "above": "at_least", "at_least": "above"}
+NEAR = 2.3
+"""The reach within which most filters that people mean are found."""
 MAX_PROBES = 40
 FEW_VALUES = 6
 
@@ -91,6 +94,11 @@ def duration(column: Term) -> Term | None:
     return None
 
 
+def is_small_number(value: Json) -> bool:
+    """Many columns hold one by chance."""
+    return isinstance(value, str) and value.isdigit() and len(value) < 3
+
+
 def bits(places: Iterable[int]) -> int:
     return sum(1 << place for place in set(places))
 
@@ -102,8 +110,17 @@ def mask(flags: Iterable[Json]) -> int:
 class Filters:
     """Proposes the tests that at least one record of each of `groups` passes."""
 
-    def __init__(self, situation: Situation, table: Table, groups: Sequence[Sequence[int]]) -> None:
-        self.situation, self.table, self.groups = situation, table, groups
+    def __init__(
+        self,
+        situation: Situation,
+        table: Table,
+        groups: Sequence[Sequence[int]],
+        reach: float = inf,
+        barred: Sequence[int] = (),
+    ) -> None:
+        """Comparisons that would cost more than `reach` are not tried, nor kept if `barred` pass."""
+        self.barred = barred
+        self.situation, self.table, self.groups, self.reach = situation, table, groups, reach
         self.hints = situation.task.hints
 
     def __iter__(self) -> Iterator[Filter]:
@@ -118,11 +135,14 @@ class Filters:
         def passes(at: int) -> Json:
             return run((values[at], probe.values[owners[at]]))
 
-        if not all(any(map(passes, group)) for group in self.groups):
+        cost += probe.cost + column.cost
+        if cost > self.reach or not all(any(map(passes, group)) for group in self.groups):
+            return None
+        if any(map(passes, self.barred)):
             return None
         passed = mask(map(passes, range(len(values))))
         expr = e.apply(function, column.expr, probe.expr)
-        return Filter(expr, passed, cost + probe.cost + column.cost, column.name, probe.input)
+        return Filter(expr, passed, cost, column.name, probe.input)
 
     def constant(self, value: Json) -> Term:
         return Term(e.Const(value=value), (value,) * len(self.table.spans), 0, text_of(value))
@@ -138,12 +158,16 @@ class Filters:
         usable = [
             t for t in terms if (t.scalar and "" not in t.values) or (t.given and t.has(list))
         ]
-        return distinct([term for term in usable if term.name != "ref" or term.input])[:MAX_PROBES]
+        return nearest([term for term in usable if term.name != "ref" or term.input], MAX_PROBES)
 
     def by_text(self) -> Iterator[Filter]:
         for probe in self.probes:
             found = list(self.matches(probe, MATCHES))
-            if not found and probe.given and probe.has(str):
+            if (
+                not found
+                and probe.has(str)
+                and (probe.input or (probe.given and self.reach == inf))
+            ):
                 found = [
                     one for part in self.derived(probe) for one in self.matches(part, ["equals"])
                 ]
@@ -185,8 +209,11 @@ class Filters:
                 tried = {function: MATCHES[function] for function in functions}
             else:
                 tried = {"equals": 0.3 if related or probe.given else 1.5}
+            is_own = related or column.name in ("name", "text")
+            is_chancy = not is_own and all(is_small_number(value) for value in probe.known)
             seen = set()
             for function, cost in tried.items():
+                cost += 0.7 * is_chancy
                 if function in ("starts", "ends") and self.hints.say(rf"\b({function[:-1]}|begin)"):
                     cost -= 0.5
                     seen.clear()
@@ -210,6 +237,12 @@ class Filters:
                     if found := self.test(function, column, probe, cost):
                         yield found
         for left, right in permutations(measures[:8], 2):
+            if (
+                self.reach < inf
+                and not self.hints.touch(left.name)
+                and not self.hints.touch(right.name)
+            ):
+                continue
             for function in ("below", "at_most"):
                 passed = mask(map(FUNCTIONS[function], zip(left.values, right.values, strict=True)))
                 if all(passed & bits(group) for group in self.groups):

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import text_of
 from skilllab.core.program.frame import get
 from skilllab.core.program.functions import FUNCTIONS
+from skilllab.core.program.outcome import leaves
 from skilllab.core.values import Json
 from skilllab.synthesis.situation import Situation
 
@@ -42,25 +43,37 @@ class Term:
         expr = e.Get(of=self.expr, key=key)
         return Term(expr, values, self.cost + cost, name, self.input, self.given)
 
-    @property
+    @cached_property
     def known(self) -> list[Json]:
         return [value for value in self.values if value is not None]
 
-    @property
+    @cached_property
     def whole(self) -> bool:
-        return all(value is not None for value in self.values)
+        return len(self.known) == len(self.values)
+
+    @cached_property
+    def types(self) -> set[type]:
+        return set(map(type, self.known))
 
     def has(self, kind: type | tuple[type, ...]) -> bool:
-        known = self.known
-        return bool(known) and all(isinstance(value, kind) for value in known)
+        return bool(self.types) and all(issubclass(own, kind) for own in self.types)
 
-    @property
+    @cached_property
     def scalar(self) -> bool:
         return self.has((str, int, float))
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         return any(value != self.values[0] for value in self.values)
+
+    @cached_property
+    def signature(self) -> str:
+        return repr(self.values)
+
+    @cached_property
+    def contents(self) -> set[str]:
+        """Every text and number within its first value."""
+        return {text_of(leaf) for leaf in leaves(self.values[0])}
 
 
 def parts_of(term: Term, keys: Sequence[Term] = (), depth: int = 0) -> Iterator[Term]:
@@ -72,8 +85,8 @@ def parts_of(term: Term, keys: Sequence[Term] = (), depth: int = 0) -> Iterator[
         yield from parts_of(term.field(0), keys, depth + 1)
     objects = [value for value in term.values if isinstance(value, dict)]
     names = list(dict.fromkeys(name for value in objects for name in value))
-    for key in keys if objects else ():
-        values = tuple(map(get, term.values, key.values)) if key.has(str) else (None,)
+    for key in (key for key in keys if key.values[0] in names):
+        values = tuple(map(get, term.values, key.values))
         if all(value is not None for value in values):
             expr = e.Get(of=term.expr, key=key.expr)
             yield from parts_of(replace(term, expr=expr, values=values), keys, depth + 1)
@@ -91,13 +104,14 @@ def terms_of(situation: Situation) -> list[Term]:
         values = tuple(case.trace.inputs.get(name) for case in cases)
         terms += parts_of(Term(e.Input(name=name), values, 0, name, name, given=True))
     keys = [term for term in terms if term.has(str)]
+    shared = (scope.inputs, *(case.trace for case in cases))
     groups = ((scope.items, 0.5), (scope.results, 1.0), (scope.earlier[-RECENT_RESULTS:], 1.2))
     for names, cost in groups:
         for name in reversed(names):
             values = tuple(case.stored.get(name, (None,))[-1] for case in cases)
             root = Term(e.Var(name=name), values, cost, name, given=names is scope.items)
-            key = ("parts", name, cost, scope.inputs, *map(id, values), *(c.trace for c in cases))
-            terms += situation.task.recall(key, lambda root=root: list(parts_of(root, keys)))  # type: ignore[misc]
+            key = (name, cost, shared, *map(id, values))
+            terms += situation.task.recall(key, partial(list, parts_of(root, keys)))
     return terms
 
 
@@ -134,8 +148,14 @@ def distinct(terms: Sequence[Term]) -> list[Term]:
     seen: set[str] = set()
     kept = []
     for term in sorted(terms, key=lambda term: term.cost):
-        key = repr(term.values)
-        if term.input or key not in seen or all(isinstance(v, bool) for v in term.known):
+        if term.input or term.signature not in seen or term.has(bool):
             kept.append(term)
-        seen.add(key)
+        seen.add(term.signature)
     return kept
+
+
+def nearest(terms: Sequence[Term], most: int) -> list[Term]:
+    """All the inputs, and so many of the others: as many items as results, the latest first."""
+    items = [term for term in terms if term.given and not term.input][: most // 2]
+    results = [term for term in terms if not term.given][: most - len(items)]
+    return distinct([*(term for term in terms if term.input), *items, *results])

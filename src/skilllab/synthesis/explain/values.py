@@ -19,13 +19,14 @@ from skilllab.synthesis.explain.filters import Table
 from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
 from skilllab.synthesis.explain.page import rows_of, texts_of
 from skilllab.synthesis.explain.templates import template
-from skilllab.synthesis.explain.terms import Term, distinct, lists_of, terms_of
+from skilllab.synthesis.explain.terms import Term, distinct, lists_of, nearest, terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import akin
 
 INVENTED = 3.4
 """The cost of an input that nobody declared."""
-MAX_SOURCES = 60
+MAX_SOURCES = 40
+LONE_NUMBER = re.compile(r"(?<![\w-])\d[\d.,]*(?!\w)")
 
 
 def explain_value(
@@ -70,7 +71,7 @@ class Hole:
         for least, kind in kinds:
             if all(guess.cost + MARGIN >= least for guess in found):
                 found += kind()
-        idle = self.situation.task.wanted
+        idle = self.situation.idle
         return [
             Guess(g.expr, g.cost - 1.5 * bool(idle and idle & inputs_in(g.expr))) for g in found
         ]
@@ -235,8 +236,10 @@ class Hole:
 
     @cached_property
     def sources(self) -> list[Term]:
-        terms = [term for term in terms_of(self.situation) if term.whole and not term.has(dict)]
-        return distinct(terms)[:MAX_SOURCES]
+        terms = terms_of(self.situation)
+        return nearest(
+            [t for t in terms if t.whole and (t.scalar or (t.given and t.has(list)))], MAX_SOURCES
+        )
 
     def converted(self) -> Iterator[Guess]:
         return self.written(self.sources)
@@ -246,6 +249,8 @@ class Hole:
         for source in lists_of(self.situation) if sources is None else sources:
             is_ragged = source.input and len(set(map(len, source.known))) > 1
             if not self.texts or not source.whole or is_ragged:
+                continue
+            if isinstance(self.wanted[0], str) and self.texts[0] not in source.contents:
                 continue
             table = Table(source)
             for column in table.columns:
@@ -283,16 +288,17 @@ class Hole:
     def computed(self) -> Iterator[Guess]:
         """A sum or a later date, alone or within a text."""
         texts = self.texts
-        if not texts or not all(map(NUMBER.search, texts)):
+        if not texts or not all(map(LONE_NUMBER.search, texts)):
             return
         shown = texts_of(self.situation, has_number, past=False)
         for more in chain([list(totals(self.situation))], shown):
-            operands = [*self.sources, *more]
-            results = [*worked_out(operands, texts, self.situation.task.hints.numbers), *more]
-            fits = [fit for result in results if (fit := self.fitted(result))]
-            found = [Guess(fit.expr, fit.cost) for fit in fits] or list(
-                self.written([*self.sources, *results])
-            ) * bool(results)
+            results = list(
+                worked_out([*self.sources, *more], texts, self.situation.task.hints.numbers)
+            )
+            fits = [fit for result in (*results, *more) if (fit := self.fitted(result))]
+            found = [Guess(fit.expr, fit.cost) for fit in fits]
+            if results and not found:
+                found = list(self.written([*self.sources, *results]))
             if found:
                 yield from (
                     Guess(guess.expr, guess.cost + 1.0 * (not self.varies)) for guess in found
@@ -336,7 +342,7 @@ class Hole:
             if term.given and term.whole and term.has(str) and self.varies:
                 table = dict(zip(term.values, self.wanted, strict=True))
                 if len(table) < len(self.wanted) and same(map(table.get, term.values), self.wanted):
-                    yield Guess(e.apply("look_up", term.expr, e.Const(value=table)), 5)
+                    yield Guess(e.apply("look_up", term.expr, e.Const(value=table)), 8)
 
     def invented(self) -> Iterator[Guess]:
         if self.varies and (name := self.situation.invent(self.name, self.wanted)):

@@ -35,7 +35,7 @@ def branches(situation: Situation, solve: Solver) -> Iterator[Move]:
         tuple(bool(other and key(other) == key(event)) for other in heads)
         for key in KEYS
         for event in heads
-        if event
+        if event and not (key(event) == event.label and event.is_named_by_input)
     ]
     for flags in dict.fromkeys((*splits, tuple(map(bool, heads)), *by_input(situation))):
         if not all(flags):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 from skilllab.core.action import MARKS, Action
@@ -34,7 +35,7 @@ def detours(situation: Situation) -> Iterator[Move]:
                 for case, at, end in zip(cases, starts, ends, strict=True)
             )
             cost = 1 + sum(filter(None, costs)) / len(cases) + 3 * everywhere
-            yield Move(cost, ends, lambda ends=ends, cost=cost: skipping(situation, ends, cost))  # type: ignore[misc]
+            yield Move(cost, ends, partial(skipping, situation, ends, cost))
 
 
 def skipping(situation: Situation, ends: Places, cost: float) -> Progress:
@@ -75,6 +76,11 @@ def is_round_trip(events: list[Event]) -> bool:
     return in_ui and events[0].before == events[-1].after
 
 
+def reveals(hover: Event, following: Event) -> bool:
+    target = following.step.target if isinstance(following.step, Action) else None
+    return target is not None and not hover.before.has(target)
+
+
 def needless(case: Case, at: int) -> float | None:
     event, later = case.trace.events[at], case.trace.events[at + 1 :]
     if event.failure is not None:
@@ -94,6 +100,8 @@ def needless(case: Case, at: int) -> float | None:
             (other.label, other.action.target) == (event.label, event.step.target)
             for other in takewhile(lambda other: other.verb in SETTINGS, later)
         )
+        if event.verb == "hover" and later and reveals(event, later[0]):
+            return 6
         if event.verb == "hover" or is_refilled:
             return 1.2
         return 2.5 if event.before == event.after and not event.step.downloads else None

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from skilllab.core.action import Action
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import text_of
 from skilllab.core.program.outcome import leaves
+from skilllab.core.screen import Listing
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.choices import which_records
+from skilllab.synthesis.explain.elements import ways_to
 from skilllab.synthesis.explain.filters import Table
 from skilllab.synthesis.explain.guess import Guess, settle
 from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
 from skilllab.synthesis.explain.values import INVENTED
-from skilllab.synthesis.screen import ways
 from skilllab.synthesis.situation import Case, Situation
-from skilllab.synthesis.trace import PAGING
+from skilllab.synthesis.structure.sampling import spread
+from skilllab.synthesis.trace import PAGING, Event
 from skilllab.synthesis.words import words_in
 
 Turns = Sequence[Sequence[Case]]
@@ -116,28 +119,31 @@ def on_page(situation: Situation, turns: Turns) -> Iterator[tuple[Term, list[lis
         or len({(id(page), ref) for page, ref in examples}) < 2
     ):
         return
-    key = ("ways", *(id(page) for page, _ in examples), *(ref for _, ref in examples))
-    for way in [way for way in situation.task.recall(key, lambda: ways(examples)) if way.listing][
-        :MAX_WAYS
-    ]:
+    for way in [way for way in ways_to(situation, spread(examples)) if way.listing][:MAX_WAYS]:
         assert way.listing
         records = e.Records(listing=way.listing)
         source = Term(records, situation.values(records), 1 + way.cost, "rows")
-        rows = iter(some[at] for some, at in zip(way.records, way.chosen, strict=True))
         places = [
-            [place_of(next(rows), first or []) for _ in some]
+            [place_of(turn.event, way.listing, first or []) for turn in some]
             for some, first in zip(turns, source.values, strict=True)
         ]
         if all(-1 not in some and some == sorted(set(some)) for some in places):
             yield source, places
 
 
-def place_of(row: Json, records: Sequence[Json]) -> int:
-    """Where a row was when the loop began."""
-    for fields in ("ref", "text"), ("text",), ("ref",):
-        for at, record in enumerate(records):
-            if all(record[field] == row[field] for field in fields):
-                return at
+def place_of(event: Event, listing: Listing, records: Sequence[Json]) -> int:
+    """Where the row that was acted on had been when the loop began."""
+    assert event.action.target is not None
+    node = event.before.node(event.action.target)
+    rows = {(row.ref, row.text) for row in (node, *islice(node.ancestors, listing.rise + 2))}
+    refs, texts = zip(*rows, strict=True)
+    for is_it in (
+        lambda record: (record["ref"], record["text"]) in rows,
+        lambda record: record["text"] in texts,
+        lambda record: record["ref"] in refs,
+    ):
+        if found := [at for at, record in enumerate(records) if is_it(record)]:
+            return found[0]
     return -1
 
 

@@ -25,6 +25,7 @@ from skilllab.synthesis.structure.moves import (
     checked,
     least_cost,
 )
+from skilllab.synthesis.structure.sampling import by_sample
 from skilllab.synthesis.structure.turns import Cuts, by_head, by_separator
 from skilllab.synthesis.trace import Event
 
@@ -161,9 +162,8 @@ class Loop:
     def block(
         self, turns: Sequence[Sequence[Case]], situation: Situation | None = None
     ) -> Progress | None:
-        return self.solve(
-            (situation or self.situation).among(turn for some in turns for turn in some)
-        )
+        everyone = (situation or self.situation).among(turn for some in turns for turn in some)
+        return by_sample(everyone, self.solve)
 
     def finished(
         self, step: Statement, cost: float, bodies: Sequence[Progress], items: Sequence[str] = ()
@@ -248,7 +248,7 @@ class Loop:
         declared = replace(self.situation, task=replace(self.situation.task, may_invent=False))
         varies = len(set(self.counts)) > 1
         times = explain_value(self.situation if varies else declared, self.counts, "times")
-        if not times or times.cost > CREDIBLE or (not varies and not inputs_in(times.expr)):
+        if not times or times.cost > (CREDIBLE if inputs_in(times.expr) else 2 * varies):
             return None
         body = self.block(self.turns)
         return body and self.finished(

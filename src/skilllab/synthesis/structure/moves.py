@@ -57,7 +57,7 @@ def least_cost(spans: Iterable[Sequence[Event]]) -> float:
         return 0
     uneven = frozenset.union(*kinds) - frozenset.intersection(*kinds)
     needs_more = any(kind[0] not in SETTINGS for kind in uneven)
-    return max(map(len, kinds)) + LOOP * needs_more
+    return max(map(len, kinds)) + (BRANCH + 0.4) * needs_more
 
 
 def joins(cases: Sequence[Case], starts: Places) -> Iterator[Places]:

@@ -1,17 +1,17 @@
 """One best-first search for the cheapest statements that explain every case."""
 
 import heapq
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from itertools import count
 
+from skilllab.core.program.tree import inputs_needed
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.structure.branches import branches, recoveries
 from skilllab.synthesis.structure.detours import detours
 from skilllab.synthesis.structure.loops import loops, retries
-from skilllab.synthesis.structure.moves import Move, Progress
-from skilllab.synthesis.structure.single import Unexplained, singles
+from skilllab.synthesis.structure.moves import Move, Places, Progress
+from skilllab.synthesis.structure.single import Unexplained, partial_actions, single
 from skilllab.synthesis.structure.steering import steerings
 
 CREDIT = 1.5
@@ -25,58 +25,72 @@ MAX_VISITS = 3
 
 @dataclass
 class Search:
+    """Best first, except that plain steps are followed at once: they cost little to try."""
+
     depth: int = 0
     furthest: Situation | None = None
     """Where the search got stuck, if it did."""
     obstacle: str = ""
+    queue: list[tuple[float, int, Progress, Move | None]] = field(default_factory=list)
+    order: Iterator[int] = field(default_factory=count)
+    visits: dict[Places, set[Hashable]] = field(default_factory=dict)
 
     def solve(self, start: Situation) -> Progress | None:
-        order = count()
-        queue: list[tuple[float, int, Progress, Move | None]] = []
-        visits: Counter[tuple[int, ...]] = Counter()
-        seen = set()
+        task, longest = start.task, max((len(case.rest) for case in start.cases), default=0)
+        floor = task.budget - INNER_TRIES - TRIES_PER_STEP * longest
+        self.push(Progress((), 0, start))
+        while self.queue and not (self.depth and task.budget < floor):
+            *_, progress, move = heapq.heappop(self.queue)
+            if move:
+                self.push(self.after(progress, move))
+            elif is_complete(progress):
+                return progress
+            else:
+                self.expand(progress)
+        return None
 
-        def push(progress: Progress, move: Move | None = None) -> None:
+    def push(self, progress: Progress | None, move: Move | None = None) -> None:
+        if progress:
             cases = progress.situation.cases
             places = move.ends if move else [case.at for case in cases]
             left = sum(case.end - at for case, at in zip(cases, places, strict=True))
             cost = progress.cost + (move.least_cost if move else 0)
-            heapq.heappush(
-                queue, (cost + CREDIT * left / max(len(cases), 1), next(order), progress, move)
-            )
+            outlook = cost + CREDIT * left / max(len(cases), 1)
+            heapq.heappush(self.queue, (outlook, next(self.order), progress, move))
 
-        task, longest = start.task, max((len(case.rest) for case in start.cases), default=0)
-        floor = task.budget - INNER_TRIES - TRIES_PER_STEP * longest
-        push(Progress((), 0, start))
-        while queue and not (self.depth and task.budget < floor):
-            *_, progress, move = heapq.heappop(queue)
+    def expand(self, progress: Progress) -> None:
+        while self.is_new(progress):
             situation = progress.situation
-            if move:
-                if more := self.attempt(situation, move):
-                    push(
-                        replace(
-                            more, steps=progress.steps + more.steps, cost=progress.cost + more.cost
-                        )
-                    )
-                continue
-            is_over = all(case.at == case.end for case in situation.cases)
-            if is_over and not progress.failing:
-                return progress
-            places = tuple(case.at for case in situation.cases)
-            state = (
-                places,
-                progress.failing,
-                situation.scope.items,
-                situation.scope.gathered,
-                *(frozenset(case.done) for case in situation.cases),
-            )
-            if state not in seen and visits[places] < MAX_VISITS + progress.failing:
-                seen.add(state)
-                visits[places] += 1
-                self.reached(situation)
-                for option in self.moves(progress):
-                    push(progress, option)
+            if self.furthest is None or explained(situation) > explained(self.furthest):
+                self.furthest, self.obstacle = situation, ""
+            for move in self.moves(progress):
+                self.push(progress, move)
+            plain = None if progress.failing else single(situation)
+            more = plain and self.after(progress, plain)
+            if not more or is_complete(more) or more.cost > progress.cost + CREDIT:
+                return self.push(more)
+            progress = more
         return None
+
+    def is_new(self, progress: Progress) -> bool:
+        scope, cases = progress.situation.scope, progress.situation.cases
+        state = (progress.failing, scope.items, scope.gathered, *(frozenset(c.done) for c in cases))
+        states = self.visits.setdefault(tuple(case.at for case in cases), set())
+        if state in states or len(states) >= MAX_VISITS:
+            return False
+        states.add(state)
+        return True
+
+    def after(self, progress: Progress, move: Move) -> Progress | None:
+        more = self.attempt(progress.situation, move)
+        if more is None:
+            return None
+        situation = more.situation
+        if situation.idle:
+            situation = situation.adding(used=sorted(inputs_needed(more.steps)))
+        return Progress(
+            progress.steps + more.steps, progress.cost + more.cost, situation, more.failing
+        )
 
     def attempt(self, situation: Situation, move: Move) -> Progress | None:
         situation.task.spend()
@@ -87,14 +101,10 @@ class Search:
                 self.obstacle = self.obstacle or str(why)
             return None
 
-    def reached(self, situation: Situation) -> None:
-        if self.furthest is None or explained(situation) > explained(self.furthest):
-            self.furthest, self.obstacle = situation, ""
-
     def moves(self, progress: Progress) -> Iterator[Move]:
         situation = progress.situation
         if not progress.failing:
-            yield from singles(situation)
+            yield from partial_actions(situation)
             yield from detours(situation)
             if self.depth < MAX_DEPTH:
                 yield from steerings(situation, self.inner)
@@ -106,6 +116,10 @@ class Search:
 
     def inner(self, situation: Situation) -> Progress | None:
         return Search(self.depth + 1).solve(situation)
+
+
+def is_complete(progress: Progress) -> bool:
+    return not progress.failing and all(case.at == case.end for case in progress.situation.cases)
 
 
 def explained(situation: Situation) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from skilllab.core.action import MARKS
 from skilllab.core.program import expressions as e
@@ -30,12 +31,20 @@ class Unexplained(Exception):
     """Says which part of a step has no explanation."""
 
 
-def singles(situation: Situation) -> Iterator[Move]:
+def single(situation: Situation) -> Move | None:
+    cases = situation.cases
+    if any(case.at == case.end for case in cases) or len({case.event.verb for case in cases}) > 1:
+        return None
+    ends = tuple(case.at + 1 for case in cases)
+    if cases[0].event.step.kind == "call":
+        return Move(1, ends, partial(call, situation))
+    return Move(1, ends, partial(action, situation, [True] * len(cases)))
+
+
+def partial_actions(situation: Situation) -> Iterator[Move]:
+    """An action that only some cases did, but that all of them could have done."""
     cases = situation.cases
     heads = [case.event if case.at < case.end else None for case in cases]
-    verbs = {event and event.verb for event in heads}
-    if len(verbs) == 1:
-        yield Move(1, tuple(case.at + 1 for case in cases), lambda: single(situation))
     for shape in dict.fromkeys(
         event.shape for event in heads if event and event.verb in (*SETTINGS, *HARMLESS)
     ):
@@ -48,13 +57,7 @@ def singles(situation: Situation) -> Iterator[Move]:
             groups += [named] * (named != doing)
         for group in groups:
             ends = tuple(case.at + does for case, does in zip(cases, group, strict=True))
-            yield Move(1.3, ends, lambda group=group: action(situation, group))  # type: ignore[misc]
-
-
-def single(situation: Situation) -> Progress:
-    if situation.events[0].step.kind == "call":
-        return call(situation)
-    return action(situation, [True] * len(situation.cases))
+            yield Move(1.3, ends, partial(action, situation, group))
 
 
 def advanced(case: Case) -> Case:

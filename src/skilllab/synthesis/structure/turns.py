@@ -28,7 +28,7 @@ def by_head(cases: Sequence[Case]) -> list[Cuts]:
             starts = [
                 some if case.at in some else [] for case, some in zip(cases, starts, strict=True)
             ]
-            for step in (1, 2) if max(map(len, starts)) > 3 else (1,):
+            for step in (1, 2) if all(len(some) % 2 == 0 for some in starts) else (1,):
                 found += cuts_from(cases, [some[::step] for some in starts])
     return [cuts for cuts in dict.fromkeys(found) if not is_odd_turn(cases, cuts, -1)]
 
