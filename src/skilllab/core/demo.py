@@ -5,10 +5,12 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import Field
 
 from skilllab.core.action import Action
+from skilllab.core.chat import chat_format
 from skilllab.core.errors import UsageError
 from skilllab.core.screen.snapshot import Snapshot
 from skilllab.core.site import Start
 from skilllab.core.tool import Call, Tool
+from skilllab.core.transcript import transcript
 from skilllab.core.values import Json, Value
 
 Step: TypeAlias = Annotated[Call | Action, Field(discriminator="kind")]
@@ -25,6 +27,8 @@ class Scene(Value):
     snapshot: Snapshot | None = None
     frame: bytes | None = None
     """The screen, as a JPEG."""
+    state: Json = None
+    """Before a call and at the end: the opt-in's state, or the result of each of `readers`."""
 
 
 class Demo(Value):
@@ -44,6 +48,8 @@ class Demo(Value):
     origins: tuple[str, ...] = ()
     """The origins visited, apart from the site's own."""
     end_state: Json = None
+    readers: tuple[str, ...] = ()
+    """On a site that does not opt in, the read-only tools by which its state was read."""
     made_by: Literal["person", "script", "agent"] = "script"
 
     def without(self, *indexes: int) -> Self:
@@ -56,6 +62,10 @@ class Demo(Value):
         scenes = tuple(scene for at, scene in enumerate(self.scenes) if at not in dropped)
         suffix = "".join(f"-{at}" for at in sorted(dropped))
         return self.model_copy(update={"id": self.id + suffix, "steps": steps, "scenes": scenes})
+
+    def to_messages(self) -> list[dict[str, Json]]:
+        """The conversation that an agent gets as an example, in OpenAI's chat format."""
+        return list(chat_format(transcript(self)))
 
     def __repr__(self) -> str:
         return f"<Demo {self.goal or self.name!r} on {self.start.site}: {len(self.steps)} steps>"

@@ -24,5 +24,8 @@ class World(Protocol):
         The world itself checks that a field took its value. Raises `Stale` or `StepError`.
         """
 
+    async def state(self) -> Json:
+        """The site's own state, once the page has settled. None if it does not opt in."""
+
     async def changes(self) -> bool:
         """Waits for the page to differ from the last look. False when it is no use waiting."""

@@ -71,7 +71,11 @@ class Mask:
         pages = [self(scene.snapshot) for scene in scenes]
         shows = [page != scene.snapshot for page, scene in zip(pages, scenes, strict=True)]
         return tuple(
-            Scene(snapshot=page, frame=None if any(shows[max(at - 1, 0) : at + 1]) else scene.frame)
+            Scene(
+                snapshot=page,
+                frame=None if any(shows[max(at - 1, 0) : at + 1]) else scene.frame,
+                state=self(scene.state),
+            )
             for at, (page, scene) in enumerate(zip(pages, scenes, strict=True))
         )
 

@@ -1,4 +1,4 @@
-"""Demonstrations: JSON, with each distinct frame and snapshot in a file of its own."""
+"""Demonstrations: JSON, with each distinct frame, snapshot and state in a file of its own."""
 
 import hashlib
 import re
@@ -11,7 +11,7 @@ from skilllab.core.values import Json, Value
 from skilllab.store import files
 from skilllab.store.shelf import Shelf
 
-PART = re.compile(r"(frames|snapshots)/[\w-]+\.(jpg|json)")
+PART = re.compile(r"(frames|snapshots|states)/[\w-]+\.(jpg|json)")
 
 
 class SceneFiles(Value):
@@ -19,6 +19,7 @@ class SceneFiles(Value):
 
     snapshot: str | None = None
     frame: str | None = None
+    state: str | None = None
 
 
 class Filmstrip(Value):
@@ -47,13 +48,16 @@ class Demos(Shelf[Demo]):
                 parts["snapshot"] = _store_once(folder, "snapshots/{}.json", content)
             if scene.frame is not None:
                 parts["frame"] = _store_once(folder, "frames/{}.jpg", scene.frame)
+            if scene.state is not None:
+                content = files.encode({"state": scene.state}, indent=None)
+                parts["state"] = _store_once(folder, "states/{}.json", content)
             scenes.append(parts)
         return {**value.model_dump(mode="json", exclude={"scenes"}), "scenes": scenes}
 
     def _complete(self, value: Demo, path: Path) -> Demo:
         def locate(part: str) -> Path:
             if not PART.fullmatch(part):
-                raise files.refusal(path, f"At scenes: {part!r} is not in frames/ or snapshots/")
+                raise files.refusal(path, f"At scenes: {part!r} is not in frames/, snapshots/ or states/")
             return self._folder(value.name) / part
 
         def load(parts: SceneFiles) -> Scene:
@@ -61,6 +65,7 @@ class Demos(Shelf[Demo]):
             return Scene(
                 snapshot=_read_snapshot(snapshot, files.stamp(snapshot)) if snapshot else None,
                 frame=files.read(locate(parts.frame)) if parts.frame else None,
+                state=files.read_fields(locate(parts.state)).get("state") if parts.state else None,
             )
 
         listed = {"scenes": files.read_fields(path).get("scenes", ())}

@@ -11,11 +11,12 @@ from skilllab.core.program.expressions import Input
 from skilllab.core.program.formats import is_number
 from skilllab.core.program.steps import Program
 from skilllab.core.program.tree import inputs_needed, walk
-from skilllab.core.skill import Goal, Skill
+from skilllab.core.skill import Comparison, Goal, Skill
 from skilllab.synthesis.evidence import Evidence
 from skilllab.synthesis.finishing import doubting, output_of, pruned
 from skilllab.synthesis.goals import goal_of, goals_of, inputs_in_goals
 from skilllab.synthesis.parameters import parameter
+from skilllab.synthesis.recipes import learn_recipes
 from skilllab.synthesis.situation import BUDGET, PATIENCE, Case, OutOfBudget, Scope, Situation, Task
 from skilllab.synthesis.structure.moves import Progress
 from skilllab.synthesis.structure.search import Search
@@ -34,8 +35,21 @@ def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
     for word, values in inputs_in_goals(traces).items() if may_invent else ():
         for trace, value in zip(traces, values, strict=True):
             trace.inputs.setdefault(word, value)
-    declared = list(dict.fromkeys(name for trace in traces for name in trace.inputs))
     hints = Hints([str(goal_of(trace.demo.goal, trace.inputs)) for trace in traces])
+    lesson = learn_recipes(traces, hints, may_invent)
+    if not (lesson and lesson.is_clear):
+        try:
+            return skill_of(*learn_steps(traces, hints, may_invent), traces, name)
+        except SynthesisError:
+            if lesson is None:
+                raise
+    return skill_of(lesson.program, lesson.comparison, lesson.traces, name)
+
+
+def learn_steps(traces: list[Trace], hints: Hints, may_invent: bool) -> tuple[Program, Comparison]:
+    """A program that takes the very steps that were shown."""
+    demos = [trace.demo for trace in traces]
+    declared = list(dict.fromkeys(name for trace in traces for name in trace.inputs))
     has_actions = any(step.kind == "action" for demo in demos for step in demo.steps)
     task = Task(traces, hints, may_invent, sees_page=has_actions)
     task, found = first_search(task, declared)
@@ -62,20 +76,24 @@ def synthesize(demos: Iterable[Demo], name: str | None = None) -> Skill:
         if n not in used and not any(n in d.secrets for d in demos)
     )
     steps = (*doubts, *evidence.annotated(program.steps))
+    inputs = tuple(parameter(n, steps, traces) for n in names)
+    return Program(inputs=inputs, steps=steps, output=program.output), evidence.comparison()
+
+
+def skill_of(
+    program: Program, comparison: Comparison, traces: Sequence[Trace], name: str | None
+) -> Skill:
+    demos, names = [trace.demo for trace in traces], [p.name for p in program.inputs]
     goals = goals_of(traces, names)
     skill = Skill(
         name=default_name(goals, traces[0]) if name is None else name,
         description=description(goals, traces[0]),
-        program=Program(
-            inputs=tuple(parameter(n, steps, traces) for n in names),
-            steps=steps,
-            output=program.output,
-        ),
+        program=program,
         start=demos[0].start,
         origins=tuple(sorted({origin for demo in demos for origin in demo.origins})),
         demos=tuple(demo.id for demo in demos),
         goals=goals,
-        comparison=evidence.comparison(),
+        comparison=comparison,
     )
     return skill.renamed(final_names(names))
 
