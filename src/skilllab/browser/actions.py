@@ -52,8 +52,8 @@ class Hands:
                 await self._press(value)
             case "drag":
                 await self._drag()
-            case "scroll" if value == "end":
-                await self._scroll_to_end()
+            case "scroll" if value:
+                await self._scroll_to(value)
             case "upload":
                 await self._await_chooser()
                 context.prompts.choose([str(path) for path in _as_list(value)])
@@ -73,21 +73,21 @@ class Hands:
             case "close_tab":
                 await context.close_tab()
 
-    async def scroll_on(self, to_end: bool = False) -> bool:
+    async def scroll_on(self, edge: str | None = None) -> bool:
         """Scrolls the target further down, and says whether there was further to go."""
         target = self.action.target
         frame = self.context.tab.main if target is None else self.context.tab.frame_of(target)
         with suppress(Gone, Blocked):
-            if frame and await frame.run("scrollOn", target, to_end):
+            if frame and await frame.run("scrollOn", target, edge):
                 await self.screen.settle()
                 return True
         return False
 
-    async def _scroll_to_end(self) -> None:
+    async def _scroll_to(self, edge: str) -> None:
         for _ in range(MOST_SCROLLS):
-            if not await self.scroll_on(to_end=True):
+            if not await self.scroll_on(edge):
                 return
-        raise StepError("limit", f"The page still grew after {MOST_SCROLLS} scrolls to its end.")
+        raise StepError("limit", f"The page still grew after {MOST_SCROLLS} scrolls to its {edge}.")
 
     def _frame(self, ref: int | None) -> Frame:
         if ref is None or (frame := self.context.tab.frame_of(ref)) is None:

@@ -21,7 +21,10 @@ FLAGS = (
     "--enable-features=WebMCP,CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies",
     "--disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,PaintHolding,"
     "OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,Translate,"
-    "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    # These cost a spare process for each context, a new frame for each page, and a paint before
+    # the page may go on after each input.
+    "SpareRendererForSitePerProcess,RenderDocument,DeferRendererTasksAfterInput",
     # Nothing but the pages uses the network.
     "--disable-background-networking",
     "--disable-component-update",

@@ -18,6 +18,7 @@ from skilllab.core.errors import StepError
 from skilllab.core.site import origin_of
 
 VIEWPORT = (1024, 640)
+CORNER = (16, 16)
 POPUP_SECONDS = 2
 
 
@@ -39,11 +40,14 @@ class Context:
         self.keyboard = Keyboard(self)
         self.mouse = Mouse(self)
         self.viewport = VIEWPORT
+        self.is_drawn = watched
+        """A page that nobody sees is laid out in full, but only a corner of it is painted."""
         self.page_crashed = False
         self.visited: list[str] = []
         """The origins that the tabs of a watched context went to or were redirected through."""
         self._fronted: list[Tab] = []
-        self._setup = Setup(watched, itertools.count(), self.changed, self.heard)
+        documents = itertools.chain([0], itertools.count())  # the blank page uses up no number
+        self._setup = Setup(watched, documents, self.changed, self.heard)
         self._scripts: list[str] = []
         self._popup_due = 0.0
 
@@ -119,6 +123,11 @@ class Context:
         for tab in self.tabs:
             self._fit(tab)
 
+    def draw_in_full(self) -> None:
+        if not self.is_drawn:
+            self.is_drawn = True
+            self.resize(*self.viewport)
+
     async def close(self) -> None:
         for tab in tuple(self.tabs):
             self.drop(tab)
@@ -130,6 +139,8 @@ class Context:
     def _prepare(self, tab: Tab, channel: Channel) -> None:
         self.prompts.watch(tab, channel, choosers=not self.headed)
         self.webmcp.watch(tab, channel)
+        if channel is not tab.channel:  # input finds such a frame by where it is painted
+            self.draw_in_full()
         self.joined.emit(tab, channel)
 
     def _fit(self, tab: Tab) -> None:
@@ -140,6 +151,7 @@ class Context:
             height=height,
             deviceScaleFactor=1,
             mobile=False,
+            dontSetVisibleSize=not self.is_drawn,
         )
 
     def _note_visit(self, tab: Tab, event: Message) -> None:

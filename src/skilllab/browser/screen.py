@@ -86,6 +86,11 @@ class Screen:
         with suppress(Gone, Blocked):
             await self.context.tab.main.run("nextChange", seconds * 1000)
 
+    async def warm_up(self) -> None:
+        """Has a new process load its fonts and compile our code, on its blank page."""
+        await self.settle()
+        await self.context.tab.main.run("rehearse")
+
     def _children(self, frame: Frame) -> list[Frame]:
         frames = (each for tab in self.context.tabs for each in tab.frames.values())
         return [each for each in frames if each.parent is frame]

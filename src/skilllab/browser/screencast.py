@@ -38,6 +38,7 @@ class Screencast:
 
     async def screenshot(self) -> bytes:
         self._context.prompts.check_clear()
+        self._context.draw_in_full()
         reply = await self._context.tab.channel.send(
             "Page.captureScreenshot", optimizeForSpeed=True, **JPEG
         )
@@ -52,6 +53,7 @@ class Screencast:
             self._tab.channel.send("Page.stopScreencast")
         self._tab, self.latest = wanted, None
         if wanted:
+            self._context.draw_in_full()
             self._stop_listening = wanted.channel.on("Page.screencastFrame", self._received)
             wanted.channel.send("Page.startScreencast", **JPEG)
 

@@ -25,5 +25,5 @@ def page_world() -> str:
 @cache
 def lab_world(watched: bool) -> str:
     """Reading and acting; for a page that a person has open, also listening and viewing."""
-    person = ("listen", "typing", "viewer") if watched else ()
-    return _joined("meaning", "snapshot", "aim", "fields", "session", *person)
+    extra = ("listen", "typing", "viewer", "hosting") if watched else ("rehearse",)
+    return _joined("meaning", "snapshot", "aim", "fields", "session", *extra)

@@ -66,8 +66,9 @@ class Tab:
         channel.send("Page.enable")
         channel.send("Runtime.enable")
         for source in self._scripts:
-            _add_script(channel, source)
-        _add_script(channel, scripts.lab_world(self._setup.watched), worldName=scripts.WORLD)
+            _add_script(channel, source, runImmediately=True)
+        ours = scripts.lab_world(self._setup.watched)
+        _add_script(channel, ours, worldName=scripts.WORLD, runImmediately=True)
         channel.send("Runtime.addBinding", name=scripts.BINDING, executionContextName=scripts.WORLD)
         channel.send("Emulation.setFocusEmulationEnabled", enabled=True)
         auto_attach(channel, ISOLATED_FRAMES)
@@ -224,5 +225,5 @@ def auto_attach(channel: Channel, kinds: list[dict[str, str]]) -> asyncio.Future
     )
 
 
-def _add_script(channel: Channel, source: str, **options: str) -> None:
+def _add_script(channel: Channel, source: str, **options: object) -> None:
     channel.send("Page.addScriptToEvaluateOnNewDocument", source=source, **options)

@@ -14,7 +14,7 @@ Verb: TypeAlias = Literal[
     "check",  # value: the state wanted
     "press",  # value: a key or shortcut in Playwright's notation; no target means the page
     "drag",  # onto: where it is dropped, or else value: [dx, dy] in pixels
-    "scroll",  # to the end of the target or the page, which makes it load more
+    "scroll",  # the target or the page; value: "start", "end", or None for as far as is needed
     "upload",  # value: a path, or a list of paths, for the open file chooser
     "accept",  # the open dialog; value: a prompt's answer
     "dismiss",

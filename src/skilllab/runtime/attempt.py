@@ -116,12 +116,13 @@ class Attempt(ABC):
         started, began = datetime.now(UTC), time.perf_counter()
         try:
             self._complete_inputs()
-            self.session = session = await take_session()
-            session.keep_secret(self._secret_inputs())
-            began = time.perf_counter()
-            async with asyncio.timeout(order.timeout) as deadline, session.running:
-                with self._stoppable(session, deadline):
-                    output = await self._within_bounds(session, fresh)
+            async with asyncio.timeout(order.timeout) as deadline:
+                self.session = session = await take_session()
+                session.keep_secret(self._secret_inputs())
+                began = time.perf_counter()
+                async with session.running:
+                    with self._stoppable(session, deadline):
+                        output = await self._within_bounds(session, fresh)
         except TimeoutError:
             error = StepError("timeout", f"The run took more than its {order.timeout:g} s.")
             error = StepError("stopped", "The run was stopped.") if self._stopped else error

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from skilllab.browser.actions import Hands
+from skilllab.browser.frame import ScriptError
+from skilllab.browser.optin import NO_STATE, read_state
 from skilllab.browser.protocol import Gone
 from skilllab.browser.screen import Calm
 from skilllab.browser.signal import until
@@ -24,7 +26,8 @@ from skilllab.runtime.gate import Gate
 IDLE_PATIENCE_SECONDS = 2
 """How long to wait for something on a page that has no timer, request or socket to bring it."""
 POLL_SECONDS = 0.05
-JUST_SETTLED_SECONDS = 0.005
+FRESH_SECONDS = 0.03
+"""With no step in between, a page is not asked again so soon. Aiming checks its target anyway."""
 NOT_READY = re.compile(r"not (yet )?(been )?(loaded|ready|initiali[sz]ed)|still loading", re.I)
 NO_WEBMCP = (
     "This Chromium has no WebMCP, so pages cannot offer tools. Install version 156 or later with "
@@ -46,26 +49,41 @@ class LiveWorld:
         self._waiting_since: float | None = None
         self._calm = Calm()
         self._settled_at = 0.0
+        self._has_looked = False
         self._scrolling: Hands | None = None
 
     async def settle(self) -> None:
-        if time.monotonic() - self._settled_at > JUST_SETTLED_SECONDS:
+        if time.monotonic() - self._settled_at > FRESH_SECONDS:
             self._calm = await self._screen.settle()
-            self._settled_at = time.monotonic()
+            self._settled_at, self._has_looked = time.monotonic(), False
         if (bounds := self.gate.bounds) and bounds.refused:
             bounds.check_address(bounds.refused)
 
     async def look(self) -> Snapshot:
         await self.settle()
-        self.page = await self._screen.look()
+        if self.page is None or not self._has_looked:
+            self.page = await self._screen.look()
+            self._settled_at, self._has_looked = time.monotonic(), True
         return self.page
 
+    async def state(self) -> Json:
+        await self.settle()
+        try:
+            while (state := await read_state(self._context)) is NO_STATE:
+                if not await self.changes():
+                    return None
+        except (Gone, ScriptError) as error:
+            raise StepError("postcondition", f"The state cannot be read: {error}") from error
+        return state
+
     async def changes(self) -> bool:
+        self._settled_at = 0
         if self._scrolling and await self._scrolling.scroll_on():
             return True
         seen = self.page
         while self._has_patience():
             await self._screen.next_change(POLL_SECONDS)
+            self._settled_at = 0
             if await self.look() != seen:
                 return True
             if self._context.prompts.dialog:
@@ -83,6 +101,7 @@ class LiveWorld:
         began, downloads = time.perf_counter(), self._context.downloads.finished
         known = len(downloads)
         self.steps.append(action)
+        self._settled_at = 0
         try:
             await self.gate.act(admitted, self.page)
         except Stale:
@@ -157,6 +176,7 @@ class LiveWorld:
             if not context.webmcp.enabled or not self._has_patience():
                 raise await self._missing(name)
             await until(context.changed, lambda: context.closed or offers(), POLL_SECONDS * 4)
+            self._settled_at = 0
             await self.settle()
         first, *others = offers()
         if others and first.frame.parent:

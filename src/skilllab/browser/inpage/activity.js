@@ -156,12 +156,16 @@ for (const type of [...INPUT, "drop", "scroll"]) {
 }
 /** @type {any} */ (document).modelContext?.addEventListener("toolactivated", acted);
 
+/** @type {MessageChannel | undefined} */
+let loopback;
+
 /** Lets queued tasks run, such as a framework's render. A timer would be held back for longer. */
 const nextTask = () =>
   new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = resolve;
-    port2.postMessage(0);
+    loopback ??= new MessageChannel();
+    loopback.port1.addEventListener("message", resolve, { once: true });
+    loopback.port1.start();
+    loopback.port2.postMessage(0);
   });
 
 /** Waits for some work to end, or for this long. @param {number} ms */

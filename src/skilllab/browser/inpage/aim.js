@@ -217,14 +217,17 @@ export function scrollerOf(element) {
   return null;
 }
 
-/** Scrolls down by most of a screen, or to the end. False if it was at the end already.
- * @param {number | null} ref @param {boolean} toEnd */
-export async function scrollOn(ref, toEnd) {
-  const box =
-    scrollerOf(ref === null ? null : (elementOf(ref) ?? null)) ?? document.scrollingElement;
+/**
+ * Scrolls to an edge, or else down by most of a screen. False if it was there already.
+ * @param {number | null} ref @param {"start" | "end" | null} edge
+ */
+export async function scrollOn(ref, edge) {
+  const element = ref === null ? null : (elementOf(ref) ?? null);
+  const box = scrollerOf(element) ?? document.scrollingElement;
   if (!box) return false;
   const from = box.scrollTop;
-  box.scrollBy({ top: toEnd ? box.scrollHeight : box.clientHeight * 0.8, behavior: "instant" });
+  const top = edge === null ? from + box.clientHeight * 0.8 : edge === "end" ? box.scrollHeight : 0;
+  box.scrollTo({ top, behavior: "instant" });
   await painted();
-  return box.scrollTop > from;
+  return box.scrollTop !== from;
 }

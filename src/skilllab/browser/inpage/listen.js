@@ -122,10 +122,12 @@ function scrolling(element) {
   const step = { verb: "scroll", target: scroller && refOf(scroller) };
   if (isNew) tell("step", { ...step, snapshot: snapshot() });
 }
-hear("wheel", (event, element) => event.deltaY > 0 && scrolling(element));
+hear("wheel", (event, element) => event.deltaY && scrolling(element));
 hear("scrollend", (event) => {
   const box = event.target instanceof Element ? event.target : document.scrollingElement;
-  if (box) tell("scrolled", { end: box.scrollTop + box.clientHeight >= box.scrollHeight - 2 });
+  if (!box) return;
+  const isAtEnd = box.scrollTop + box.clientHeight >= box.scrollHeight - 2;
+  tell("scrolled", { edge: isAtEnd ? "end" : box.scrollTop < 1 ? "start" : null });
 });
 
 // A hover is a step only if it reveals something, so report when the set of shown things changes.

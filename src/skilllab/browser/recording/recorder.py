@@ -13,6 +13,7 @@ from skilllab.browser.optin import NO_STATE, read_state, reported_call
 from skilllab.browser.prompts import Blocked, Dialog
 from skilllab.browser.protocol import Channel, Gone, Message
 from skilllab.browser.recording.hovers import Trail
+from skilllab.browser.recording.states import States
 from skilllab.browser.recording.timeline import Entry, Timeline
 from skilllab.browser.screen import Screen
 from skilllab.browser.screencast import Screencast
@@ -41,6 +42,7 @@ class Recorder:
         self._frame_origins: set[str] = set()
         self._visits = len(screen.context.visited)
         self.state: Json = NO_STATE
+        self.states = States(screen.context)
         self._screen = screen
         self._screencast = screencast
         self.context = context = screen.context
@@ -84,7 +86,8 @@ class Recorder:
     async def scene(self) -> Scene:
         """The page once it has settled, with everything before it on the timeline."""
         await self._rest()
-        return Scene(snapshot=await self._screen.look(), frame=self._screencast.latest)
+        page, state = await self._screen.look(), await self.states.refresh()
+        return Scene(snapshot=page, frame=self._screencast.latest, state=state)
 
     async def close(self) -> None:
         for undo in self._undo:
@@ -101,6 +104,7 @@ class Recorder:
     async def performing(self, action: Action, before: Snapshot | None) -> AsyncIterator[None]:
         """Records an action of the lab's own as it is, in place of the events that it causes."""
         await self._queue.join()
+        await self.states.refresh()
         self._stir()
         entry = Entry(action, Scene(snapshot=before, frame=self._screencast.latest))
         self._note_use(self.context.tab.frame_of(action.target or 0))
@@ -111,7 +115,7 @@ class Recorder:
         if action.verb in ("accept", "dismiss", "upload"):  # these report themselves
             yield
         else:
-            self.timeline.entries.append(entry)
+            self.timeline.add_whole(entry, action)
             self._muted, self._caused_until, self._trail = True, float("inf"), None
             try:
                 yield
@@ -144,7 +148,8 @@ class Recorder:
         kind = message["type"]
         if kind == "acted":
             if time.monotonic() < self._caused_until:
-                self._queue.put_nowait(partial(self._reported, message))
+                self._queue.put_nowait(partial(self._reported, message, self.states.latest))
+            self.states.wrote(read_now=True)
             return
         filling = any(each.offer.tool.form for each in self.context.webmcp.under_way)
         if self._muted or filling:
@@ -172,7 +177,7 @@ class Recorder:
             case "abandoned" if last and last.did("click"):
                 self.timeline.entries.pop()
             case "scrolled" if last and last.did("scroll"):
-                last.change(value="end" if message["end"] else None)
+                last.change(value=message["edge"])
             case "over" if self._trail:
                 self._trail.over(message["target"])
             case "seen" if self._trail:
@@ -260,6 +265,9 @@ class Recorder:
         call = Call(tool=invocation.offer.tool.name, arguments=invocation.arguments)
         page = self._screen.composed(self.context.tab.main, {})
         entry = Entry(call, Scene(snapshot=page, frame=self._screencast.latest))
+        entry.state = self.states.latest
+        if not invocation.offer.tool.read_only:
+            self.states.wrote()
         self._calls[invocation] = entry
         self._called = True
         self._note_use(invocation.offer.frame)
@@ -273,14 +281,17 @@ class Recorder:
     def _call_ended(self, invocation: Invocation, call: Call) -> None:
         if entry := self._calls.pop(invocation, None):
             entry.step = call
+            if not call.read_only:
+                self.states.wrote(read_now=call.caller == "page")
             self._come_to_rest()
 
-    def _reported(self, message: Message) -> None:
+    def _reported(self, message: Message, state: asyncio.Future[Json] | None) -> None:
         self._called = True
         offers = self.context.webmcp.offers(self.context.tab, message["tool"])
         call = reported_call(message, offers[0].tool if offers else None)
         scene = self.timeline.last.scene if self.timeline.last else Scene()
-        self.timeline.add_call(Entry(call, scene), refines=bool(message.get("refines")))
+        entry = Entry(call, scene, state=state)
+        self.timeline.add_call(entry, refines=bool(message.get("refines")))
 
     # Between steps the page comes to rest, and what the last step did can be seen.
 
@@ -305,6 +316,7 @@ class Recorder:
         state = self.state
         with suppress(Blocked, Gone, ScriptError):
             state = await read_state(context)
+        await self.states.refresh()
         await self._queue.join()
         offered = [offer.tool for offer in context.webmcp.offers(context.tab)]
         self.tools |= {tool.name: tool for tool in offered}

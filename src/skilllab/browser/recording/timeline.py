@@ -1,5 +1,6 @@
 """The steps of a recording so far. Each new one may fold into those before it."""
 
+from asyncio import Future
 from dataclasses import dataclass, field
 
 from skilllab.core.action import MARKS, Action, Verb
@@ -19,6 +20,8 @@ class Entry:
     scene: Scene
     matters: bool = False
     """It changed the state, the address or the tools of a site that opts in."""
+    state: Future[Json] | None = None
+    """For a call, the state before it."""
 
     @property
     def action(self) -> Action | None:
@@ -30,6 +33,13 @@ class Entry:
 
     def change(self, **fields: Json) -> None:
         self.step = self.step.model_copy(update=fields)
+
+    @property
+    def only_opens_list(self) -> bool:
+        action, page = self.action, self.scene.snapshot
+        if not (action and page and action.verb == "click" and action.target):
+            return False
+        return page.node(action.target).tag == "select"
 
     @property
     def is_means(self) -> bool:
@@ -57,6 +67,12 @@ class Timeline:
             self._drop_needless_means(entry, action.target)
         if action.verb not in EDITS or not self._fold_edit(entry, action):
             self.entries.append(entry)
+
+    def add_whole(self, entry: Entry, action: Action) -> None:
+        """Adds an action that was asked for as such, and so is never folded away."""
+        if action.verb in EDITS:
+            self._absorb_clicks(entry, action)
+        self.entries.append(entry)
 
     def double(self, target: int) -> None:
         """Two clicks were a double click, unless the first had already worked a button."""
@@ -93,20 +109,25 @@ class Timeline:
 
     def kept(self, *, opted_in: bool) -> list[Entry]:
         """The entries that are steps. Where the site reports its actions, most UI use is not."""
-        if not opted_in or all(entry.action for entry in self.entries):
-            return list(self.entries)
-        return [e for e in self.entries if e.matters or not e.action or e.did(*MARKS, *NAVIGATION)]
+        entries = [entry for entry in self.entries if not entry.only_opens_list]
+        if not opted_in or all(entry.action for entry in entries):
+            return entries
+        return [e for e in entries if e.matters or not e.action or e.did(*MARKS, *NAVIGATION)]
 
     def _drop_needless_means(self, entry: Entry, target: int) -> None:
         while (last := self.last) and last.is_means:
-            if not _is_ready(last.scene.snapshot, entry.scene.snapshot, target):
+            page = entry.scene.snapshot
+            if not _is_ready(last.scene.snapshot, page, target) or _is_end(last, page, target):
                 return
             self.entries.pop()
 
-    def _fold_edit(self, entry: Entry, edit: Action) -> bool:
-        """Takes in the clicks that only chose the field. True if it corrects an earlier edit."""
+    def _absorb_clicks(self, entry: Entry, edit: Action) -> None:
         while self.last and self.last.did("click", "double_click", target=edit.target):
             entry.scene = self.entries.pop().scene
+
+    def _fold_edit(self, entry: Entry, edit: Action) -> bool:
+        """True if the edit only corrects an earlier one, which now has its value."""
+        self._absorb_clicks(entry, edit)
         for earlier in reversed(self.entries):
             if earlier.did(edit.verb, target=edit.target):
                 earlier.change(value=edit.value)
@@ -121,6 +142,14 @@ def _is_ready(earlier: Snapshot | None, now: Snapshot | None, target: int) -> bo
     if earlier is None or now is None or not earlier.has(target) or not now.has(target):
         return False
     return not earlier.node(target).disabled and earlier.describe(target) == now.describe(target)
+
+
+def _is_end(entry: Entry, page: Snapshot | None, next_target: int) -> bool:
+    """Whether a box was scrolled to its edge for its own sake, as terms are before agreeing."""
+    scroll = entry.action
+    if not (page and scroll and scroll.verb == "scroll" and scroll.value and scroll.target):
+        return False
+    return page.has(scroll.target) and page.node(next_target) not in page.node(scroll.target)
 
 
 def _leaves(data: Json) -> set[str]:
