@@ -13,8 +13,7 @@ from skilllab.core.skill import Comparison, Span
 from skilllab.core.values import Json, brief
 from skilllab.synthesis.replay import HARMLESS, Visit, rehearse
 from skilllab.synthesis.screen import learn_effect
-from skilllab.synthesis.situation import Case
-from skilllab.synthesis.structure.sampling import spread
+from skilllab.synthesis.situation import Case, spread
 from skilllab.synthesis.trace import Event
 
 SHOWN = 3

@@ -15,8 +15,16 @@ from skilllab.synthesis.words import Hints, identifier, words_in
 T = TypeVar("T")
 BUDGET = 6000
 """How many statements one search may try."""
+SAMPLE = 12
 PATIENCE = 60
 """In seconds of work. It ends a search whose tries are slow, as they are on large pages."""
+
+
+def spread(things: Sequence[T], most: int = SAMPLE) -> list[T]:
+    """An even sample."""
+    if len(things) <= most:
+        return list(things)
+    return [things[at * (len(things) - 1) // (most - 1)] for at in range(most)]
 
 
 class OutOfBudget(SynthesisError):

@@ -113,6 +113,13 @@ class Records(OnPage):
     listing: Listing
 
 
+class Shows(OnPage):
+    """Whether some text on the page reads like this, whatever its numbers."""
+
+    kind: Literal["shows"] = "shows"
+    text: str
+
+
 class Found(Value):
     """Whether a choice or an element is there."""
 
@@ -143,6 +150,7 @@ Expr: TypeAlias = Annotated[
     | Element
     | Read
     | Records
+    | Shows
     | Found
     | Either,
     Field(discriminator="kind"),

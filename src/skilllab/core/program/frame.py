@@ -13,6 +13,7 @@ from skilllab.core.program.functions import FUNCTIONS
 from skilllab.core.program.outcome import leaves
 from skilllab.core.program.tree import inputs_in
 from skilllab.core.program.wording import phrase
+from skilllab.core.screen.changes import masked
 from skilllab.core.screen.snapshot import Snapshot
 from skilllab.core.values import Json, brief
 
@@ -72,6 +73,8 @@ class Frame:
                 return expr.target.read(self.page_of(expr))
             case e.Records():
                 return expr.listing.records(self.page_of(expr))
+            case e.Shows():
+                return masked(expr.text) in messages(self.page_of(expr))
             case e.Found():
                 outcome = self.attempt(expr.of, it)
                 if isinstance(outcome, StepError):
@@ -172,6 +175,11 @@ class Frame:
                 for option, got in zip(either.options, outcomes, strict=True)
             ],
         )
+
+
+def messages(page: Snapshot) -> dict[str, str]:
+    """Each text of a page, by its form with the numbers masked."""
+    return {masked(text): text.strip() for text in page.tree.texts}
 
 
 def get(value: Json, key: Json) -> Json:

@@ -112,5 +112,9 @@ def action(step: s.Act) -> str:
     if step.verb == "drag":
         return f"Drag {target} {f'onto {phrase(step.onto)}' if step.onto else f'by {value}'}"
     words = ACTIONS.get(step.verb) or f"{step.verb.replace('_', '-').capitalize()} {{target}}"
-    extra = f" with {value}" if value and "{value}" not in words and step.verb != "scroll" else ""
+    extra = (
+        f" with {value}"
+        if value and "{value}" not in words and step.verb not in ("scroll", "read")
+        else ""
+    )
     return words.format(target=target, value=value) + extra

@@ -40,6 +40,8 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
             return f'"{"".join(template_part(arg) for arg in expr.args)}"'
         case e.Apply(function="again"):
             return say(expr.args[0])
+        case e.Apply(function="not", args=(e.Shows() as shows,)):
+            return say(shows).replace("shows", "does not show", 1)
         case e.Apply(function="list"):
             return f"[{', '.join(map(say, expr.args))}]"
         case e.Apply(function="not", args=(e.Found(of=e.Where() as where),)):
@@ -77,6 +79,8 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
             return f"there is one of {say(where)}"
         case e.Found():
             return f"{say(expr.of)} is there"
+        case e.Shows():
+            return f"the page shows {brief(expr.text, 400)}"
         case e.Either():
             return f"either {' or '.join(f'({say(option)})' for option in expr.options)}"
 

@@ -1,27 +1,31 @@
 """The test that tells two sets of occasions apart, for a branch or the end of a loop."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
+from math import inf
 
 from skilllab.core.action import Action
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import text_of
+from skilllab.core.program.frame import messages
 from skilllab.core.program.functions import FUNCTIONS
-from skilllab.core.program.outcome import STATUS_KEYS, letters
+from skilllab.core.program.outcome import STATUS_KEYS, TROUBLE, letters
 from skilllab.core.program.tree import inputs_in
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.conversions import as_dates, as_number, pattern_of
 from skilllab.synthesis.explain.elements import element_guesses
 from skilllab.synthesis.explain.filters import NEAR, OPPOSITE, Filters, Table, order_cost
 from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
-from skilllab.synthesis.explain.page import rows_of, texts_of
+from skilllab.synthesis.explain.page import pages_of, rows_of, texts_of
 from skilllab.synthesis.explain.terms import Term, lists_of, nearest, terms_of
-from skilllab.synthesis.situation import Situation
+from skilllab.synthesis.situation import Situation, spread
 from skilllab.synthesis.words import akin, is_identifier, key_words
 
 MAX_TERMS = 80
+LONGEST_STATE = 80
 MAX_PAIRED = 30
 MAX_LISTS = 8
 PAIRING = 1.5
@@ -30,6 +34,14 @@ NEGATIONS = {"equals": "differs", "differs": "equals", "empty": "present", "pres
 
 def explain_test(situation: Situation, flags: Sequence[bool], about: str) -> Guess | None:
     """A test that holds on just the flagged occasions."""
+    sides = ([at for at, flag in enumerate(flags) if flag == side] for side in (True, False))
+    sample = sorted(at for side in sides for at in spread(side))
+    if len(sample) < len(flags):
+        some = situation.among(situation.cases[at] for at in sample)
+        tried = Split(some, tuple(flags[at] for at in sample)).guesses()
+        sound = [guess for guess in tried if situation.values(guess.expr) == tuple(flags)]
+        if sound or not tried:
+            return settle(sound, about)
     return settle(Split(situation, tuple(flags)).guesses(), about)
 
 
@@ -57,6 +69,7 @@ class Split:
             (0, self.of_targets),
             (1.0, lambda: self.of_pairs(self.terms)),
             (1.4, lambda: self.of_lists(lists_of(self.situation)[:MAX_LISTS])),
+            (1.4, self.of_messages),
             (1.4, self.of_page),
         ]
         atoms: list[Term] = []
@@ -253,9 +266,38 @@ class Split:
                     atom = Term(expr, values, 0.5 * source.cost + max(one.cost, 0.3) - 0.3, "")
                     yield atom if flag else negated(atom)
 
+    def of_messages(self) -> Iterator[Term]:
+        """A text that only one side's pages have. One that tells of trouble is the likeliest."""
+        for _, pages, _ in pages_of(self.situation, past=False):
+            shown = Term(e.IT, tuple(map(messages, pages)), 0, "")
+            for flag in (True, False):
+                first, *others = ours = self.side(shown, flag)
+                own = set(first).intersection(*others).difference(*self.side(shown, not flag))
+                costs = {
+                    first[form]: self.message_cost(first[form], len(ours))
+                    for form in sorted(own)
+                    if form
+                }
+                if costs and (cost := min(costs.values())) < inf:
+                    atom = Term(
+                        e.Shows(text=min(costs, key=costs.__getitem__)), self.flags, cost, ""
+                    )
+                    yield atom if flag else replace(negated(atom, 0.5), values=self.flags)
+
+    def message_cost(self, text: str, occasions: int) -> float:
+        if TROUBLE.search(text.lower()):
+            return 0.8
+        if occasions < 2 or len(key_words(text)) > 12 or not re.search(r"[^\W\d]{3}", text):
+            return inf
+        return 1.5 if self.situation.task.hints.name(text) else 2.4
+
     def of_page(self) -> Iterator[Term]:
         for readings in texts_of(self.situation, past=False):
-            changing = [term for term in readings if term.varies]
+            changing = [
+                t for t in readings if t.varies and max(map(len, t.values)) <= LONGEST_STATE
+            ]
+            changing.sort(key=lambda term: -len(term.values[0]))  # of nested texts, the innermost
+            changing = list({(as_number(t) or t).signature: t for t in changing}.values())[::-1]
             yield from self.of_pairs(changing)
             yield from (
                 Term(a.expr, a.values, a.cost + 0.5, a.name)

@@ -12,7 +12,7 @@ from skilllab.synthesis.explain.terms import Term
 
 CASES = {"lower": 1.0, "upper": 1.0, "capitalize": 1.5, "title": 1.0, "trim": 1.5}
 REWRITES = {"slug": 1.6, "digits": 1.6, "file_name": 1.2, "url_query": 1.5, "url_part": 1.5}
-NUMBER_LOOKS = {"1234.50": 1.0, "1,234.50": 1.1, "1,235": 1.5, "1234.5": 1.6, "1.234,50": 1.6}
+NUMBER_LOOKS = {"1234.50": 1.0, "1,234.50": 1.5, "1,235": 1.5, "1234.5": 1.6, "1.234,50": 1.6}
 NUMBER_LOOKS |= {"1234,50": 1.6, "1235": 2.5}
 MARKS = ("@", ",", ":", "/", "-", ".", "|", "_", ">")
 PLACES = (1, -1, 2, 3, -2, 4, 5)

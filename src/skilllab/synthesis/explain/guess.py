@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from skilllab.core.program.expressions import Either, Expr
+from skilllab.core.program.wording import phrase
 
 MARGIN = 0.45
 """An explanation that costs this much more than the best is clearly worse."""
@@ -23,7 +24,7 @@ def contenders(guesses: Iterable[Guess]) -> list[Guess]:
     for guess in sorted(guesses, key=lambda guess: round(guess.cost, 6)):
         if kept and (guess.cost > kept[0].cost + MARGIN or len(kept) == MAX_RIVALS):
             break
-        if all(guess.expr != other.expr for other in kept):
+        if not kept or phrase(guess.expr) not in (phrase(other.expr) for other in kept):
             kept.append(guess)
     return kept
 

@@ -99,7 +99,10 @@ class Hole:
         first = next(at for at, value in enumerate(self.wanted) if value is not None)
         value, goal = term.values[first], self.wanted[first]
         if isinstance(goal, str) and value is not None and not isinstance(value, str | dict | list):
-            term = term.through("text", cost=0.05) if text_of(value) == goal else term
+            if all(re.fullmatch(r"\d+\.\d\d", text_of(text)) for text in self.wanted):
+                term = term.through("write_number", "1234.50", cost=0.05)
+            elif text_of(value) == goal:
+                term = term.through("text", cost=0.05)
         elif isinstance(value, str) and isinstance(goal, bool):
             term = term.through("true", cost=0.3)
         elif isinstance(value, str) and is_number(goal) and NUMBER.fullmatch(value):

@@ -16,8 +16,7 @@ from skilllab.synthesis.explain.filters import Table
 from skilllab.synthesis.explain.guess import Guess, settle
 from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
 from skilllab.synthesis.explain.values import INVENTED
-from skilllab.synthesis.situation import Case, Situation
-from skilllab.synthesis.structure.sampling import spread
+from skilllab.synthesis.situation import Case, Situation, spread
 from skilllab.synthesis.trace import PAGING, Event
 from skilllab.synthesis.words import words_in
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.steps import ForEach, Repeat, Statement, Until
-from skilllab.core.program.tree import inputs_in, names_in, stored_by
+from skilllab.core.program.tree import inputs_in, names_in, stored_by, walk
 from skilllab.synthesis.explain.conditions import explain_test
 from skilllab.synthesis.explain.guess import Guess
 from skilllab.synthesis.explain.terms import lists_of
@@ -312,7 +312,11 @@ class Loop:
         if not test or not advance or not body:
             return None
         step = Until(body=body.steps, test=test.expr, advance=advance.steps, into=name)
-        return self.finished(step, 0.3 * test.cost, [body, advance])
+        is_paging = any(isinstance(node, e.Found) for node in walk(test.expr)) or all(
+            turn[-1].reads for some in self.runs for turn in some[:-1]
+        )
+        unproven = max(self.counts) < 3 and not is_paging  # the remedy was never seen to repeat
+        return self.finished(step, 0.3 * test.cost + 3 * unproven, [body, advance])
 
 
 def singular(name: str) -> str:

@@ -1,24 +1,14 @@
 """Learning a loop's body from some of its many turns, and testing it on the rest."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from skilllab.core.errors import StepError
 from skilllab.synthesis.replay import rehearse
-from skilllab.synthesis.situation import Case, Situation
+from skilllab.synthesis.situation import SAMPLE, Case, Situation, spread
 from skilllab.synthesis.structure.moves import Progress, Solver
 
-T = TypeVar("T")
-SAMPLE = 12
 ROUNDS = 4
 """How often turns that the body fails on are added to the sample, before all of them are."""
-
-
-def spread(things: Sequence[T], most: int = SAMPLE) -> list[T]:
-    if len(things) <= most:
-        return list(things)
-    return [things[at * (len(things) - 1) // (most - 1)] for at in range(most)]
 
 
 def by_sample(situation: Situation, solve: Solver) -> Progress | None:
