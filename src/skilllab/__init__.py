@@ -1,8 +1,10 @@
 """Show a web task in JupyterLab, get a checked skill, run it headless."""
 
+from skilllab.agents import Agent, Gemini, OpenAICompatible, Replay
 from skilllab.core.action import Action
 from skilllab.core.demo import Demo
 from skilllab.core.errors import (
+    ModelError,
     ProgramError,
     RecordingError,
     SetupError,
@@ -25,14 +27,19 @@ from skilllab.runtime.nesting import allow_asyncio_run
 
 __all__ = [
     "Action",
+    "Agent",
     "Call",
     "Demo",
+    "Gemini",
     "Job",
     "Lab",
+    "ModelError",
+    "OpenAICompatible",
     "Page",
     "ProgramError",
     "Protocol",
     "RecordingError",
+    "Replay",
     "Results",
     "Run",
     "SetupError",

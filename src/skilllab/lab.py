@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from skilllab import views
+from skilllab.agents import Agent, Model
+from skilllab.agents.runs import AgentRuns
 from skilllab.core.demo import Demo
 from skilllab.core.errors import UsageError
 from skilllab.core.program.questions import Question
@@ -89,18 +91,45 @@ class Lab:
         return Page(wait(self._stage.open(site, seed, login, sandbox=sandbox, headed=headed)))
 
     def synthesize(
-        self, demos: Demo | Iterable[Demo | str], name: str | None = None, *, save: bool = True
+        self,
+        demos: Demo | Iterable[Demo | str],
+        name: str | None = None,
+        *,
+        model: Model | None = None,
+        save: bool = True,
     ) -> Skill:
-        """Learns a skill. The same demonstrations give the same version again, with its answers."""
+        """Learns a skill. The same demonstrations give the same version again, with its answers.
+
+        A `model` names and documents it, and writes its program if induction finds none.
+        """
+        from skilllab.agents.authoring.author import Author
         from skilllab.synthesis import synthesize
 
         given = [demos] if isinstance(demos, Demo | str) else list(demos)
         found = [self.demos[demo] if isinstance(demo, str) else demo for demo in given]
         if strangers := [each for each in found if not isinstance(each, Demo)]:
             raise UsageError(f"{strangers[0]!r} is no demonstration. Give rec.demo, or a name.")
-        skill = synthesize(found, name)
-        same = (s for s in reversed(self.skills.versions(skill.name)) if s.demos == skill.demos)
-        skill = next(same, skill)
+        if model is None:
+            skill = synthesize(found, name)
+            skill = self.skills.learned_from(found, skill.name, None) or skill
+        else:
+            author = Author(model, self.secrets)
+            skill = self.skills.learned_from(found, name, model.name) or author.write(found, name)
+        return self.skills.save(skill) if save else skill
+
+    def draft(
+        self, task: str, page: Page, name: str | None = None, *, model: Model, save: bool = True
+    ) -> Skill:
+        """An unverified skill for a page, from a description whose inputs stand in braces."""
+        from skilllab.agents.authoring.author import Author
+
+        if not (isinstance(task, str) and task.strip() and isinstance(page, Page)):
+            raise UsageError('Give words and a page, as in lab.draft("Buy a {query}", page, ...).')
+        mask = page.session.mask
+        tools, shown = mask(list(page.tools)), mask(page.snapshot())
+        start = page.session.start
+        start = start.model_copy(update={"path": mask(start.path)})
+        skill = Author(model, self.secrets).draft(mask(task), name, start, tools, shown)
         return self.skills.save(skill) if save else skill
 
     def answer(self, skill: Skill | str, question: Question | int, choice: int) -> Skill:
@@ -111,32 +140,39 @@ class Lab:
 
     def run(
         self,
-        skill: Skill | str,
-        inputs: Mapping[str, Json] | None = None,
+        skill: Skill | Agent | str,
+        inputs: Mapping[str, Json] | str | None = None,
         *,
         page: Page | None = None,
-        timeout: float = TIMEOUT_SECONDS,
+        timeout: float | None = None,
         seed: int | None = None,
         login: str | None = None,
         origins: Mapping[str, str] | None = None,
+        site: str | Site | None = None,
+        record: bool = False,
+        fallback: Agent | None = None,
     ) -> Run:
-        """Runs a skill, given as itself, by name or as a goal sentence.
+        """Runs a skill, given as itself, by name or as a goal sentence; or an agent on a goal.
 
         It runs in a fresh context from its start address, or on `page` as that stands. `seed` and
-        `login` replace the demonstrations', and `origins` maps their origins to others.
+        `login` replace the demonstrations', and `origins` maps their origins to others. An agent
+        may be given a `site`, and can `record` a demonstration. A `fallback` agent takes over
+        from a skill's failed step.
         """
         self._check_open()
-        if not isinstance(inputs, Mapping | None):
-            raise UsageError(f"Give the inputs as a dict, not {inputs!r}.")
-        if isinstance(skill, str) and skill not in self.skills and " " in skill:
-            from skilllab.synthesis import match_goal
-
-            skill, stated = match_goal(skill, list(self.skills.values()))
-            inputs = {**stated, **(inputs or {})}
         on = page.session if page else None
-        skill = self._skill(skill)
-        order = wait(self._stage.order(skill.start, timeout, seed, login, origins, on))
-        run = wait(self._stage.run(SkillAttempt(order, skill, inputs or {}), on))
+        agents = AgentRuns(self._stage, timeout, seed, login, origins, on)
+        if fallback if isinstance(skill, Agent) else site or record:
+            raise UsageError("site= and record= are for an agent, and fallback= is for a skill.")
+        if isinstance(skill, Agent):
+            run = wait(agents.pursue(skill, inputs, site, record))
+        elif fallback:
+            run = wait(agents.stand_by(fallback, *self._asked(skill, inputs)))
+        else:
+            skill, inputs = self._asked(skill, inputs)
+            timeout = TIMEOUT_SECONDS if timeout is None else timeout
+            order = wait(self._stage.order(skill.start, timeout, seed, login, origins, on))
+            run = wait(self._stage.run(SkillAttempt(order, skill, inputs), on))
         self.workspace.runs.add(run)
         return run
 
@@ -193,6 +229,17 @@ class Lab:
     def _check_open(self) -> None:
         if self._open.get(self.path) is not self:
             raise UsageError(f"This lab is closed. Open it again with sl.Lab({self.path.name!r}).")
+
+    def _asked(self, skill: Skill | str, inputs: object) -> tuple[Skill, Mapping[str, Json]]:
+        """The skill that is meant, and its inputs with any that a goal sentence states."""
+        if not isinstance(inputs, Mapping | None):
+            raise UsageError(f"Give the inputs as a dict, not {inputs!r}.")
+        if isinstance(skill, str) and skill not in self.skills and " " in skill:
+            from skilllab.synthesis import match_goal
+
+            skill, stated = match_goal(skill, list(self.skills.values()))
+            inputs = {**stated, **(inputs or {})}
+        return self._skill(skill), inputs or {}
 
     def _skill(self, skill: Skill | str) -> Skill:
         if not isinstance(skill, Skill | str):

@@ -14,12 +14,15 @@ from skilllab.controls import Keyboard, Mouse
 from skilllab.core.action import Action, Verb
 from skilllab.core.demo import Demo, Step
 from skilllab.core.errors import RecordingError, UsageError
+from skilllab.core.protocol import Protocol
 from skilllab.core.screen import Snapshot, by_name
 from skilllab.core.site import Site
+from skilllab.core.skill import Skill
 from skilllab.core.tool import Call
 from skilllab.core.values import Json
 from skilllab.runtime import recording
 from skilllab.runtime.background import wait
+from skilllab.runtime.hosting import Host, protocols_of
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.viewer import marking
 from skilllab.widgets.cards import ToolList
@@ -41,6 +44,7 @@ class Page:
         self.session = session
         self.mouse = Mouse(session)
         self.keyboard = Keyboard(session)
+        self._host = Host(session.context, session.site.origin)
 
     @property
     def site(self) -> Site:
@@ -187,6 +191,18 @@ class Page:
         return Recording(
             session, lambda: session.start_recording(goal, inputs, name, "script", tuple(secrets))
         )
+
+    def add_protocols(self, *protocols: Protocol | Skill | Iterable[Protocol | Skill]) -> None:
+        """Offers protocols, or those of skills, as the page's `skill_*` tools."""
+        self._do(self._host.add(protocols_of(protocols)))
+
+    def remove_protocols(self, *protocols: Protocol | Skill | Iterable[Protocol | Skill]) -> None:
+        """Takes these back, or else all."""
+        self._do(self._host.remove(protocols_of(protocols or self._host.protocols.values())))
+
+    def stop_run(self) -> None:
+        """Stops the skill or agent that is running on this page, as the live view's button does."""
+        wait(self.session.stop_run())
 
     def close(self) -> None:
         wait(self.session.close())

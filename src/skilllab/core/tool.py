@@ -54,7 +54,7 @@ class Call(Value):
 
     @property
     def loads_protocol(self) -> bool:
-        return self.tool.startswith(PREFIX) and not self.arguments and self.error is None
+        return self.tool.startswith(PREFIX) and not self.arguments and isinstance(self.result, str)
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{key}={brief(value, 40)}" for key, value in self.arguments.items())

@@ -87,7 +87,15 @@ class Recording:
         )
 
     def _entries(self) -> list[Entry]:
-        return self.recorder.timeline.kept(opted_in=self.recorder.state is not NO_STATE)
+        """Reading a protocol is no part of the task."""
+        kept = self.recorder.timeline.kept(opted_in=self.recorder.state is not NO_STATE)
+        return [
+            entry
+            for entry in kept
+            if not (
+                entry.step.kind == "call" and entry.step.read_only and entry.step.loads_protocol
+            )
+        ]
 
     def _secrets_seen(self) -> Iterator[tuple[str, str]]:
         yield from secret_arguments(None, self.inputs).items()

@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from skilllab.browser import storage
@@ -43,7 +43,7 @@ class Activity:
 
     title: str
     stop: Callable[[], None]
-    lines: list[str] = field(default_factory=list)
+    latest: str = ""
 
 
 class Session:
@@ -91,6 +91,19 @@ class Session:
     def tools(self) -> list[Tool]:
         context = self.context
         return [] if self.closed else [offer.tool for offer in context.webmcp.offers(context.tab)]
+
+    @property
+    def start(self) -> Start:
+        """Where the page is now, as the start of a demonstration or a skill."""
+        url = self.context.tab.main.url
+        is_home = origin_of(url) == self.site.origin
+        return Start(
+            site=self.site.name if is_home else origin_of(url),
+            origin=origin_of(url),
+            path=path_of(url),
+            seed=self.seed if is_home else None,
+            login=self.login,
+        )
 
     @property
     def sign_on_origins(self) -> list[str]:
@@ -186,16 +199,8 @@ class Session:
         except BaseException:
             await recorder.close()
             raise
-        url = self.context.tab.main.url
-        is_home = origin_of(url) == self.site.origin
-        start = Start(
-            site=self.site.name if is_home else origin_of(url),
-            origin=origin_of(url),
-            path=path_of(url),
-            seed=self.seed if is_home else None,
-            state=None if recorder.state is NO_STATE else recorder.state,
-            login=self.login,
-        )
+        state = None if recorder.state is NO_STATE else recorder.state
+        start = self.start.model_copy(update={"state": state})
         self.recording = Recording(recorder, start, name, made_by, goal, inputs, self.secrets)
         self.changed.emit()
         return self.recording

@@ -1,7 +1,9 @@
 """Skills: an Agent Skills folder, with the program in a file beside SKILL.md."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from skilllab.core.demo import Demo
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json, digest
 from skilllab.store import files
@@ -12,6 +14,16 @@ class Skills(Shelf[Skill]):
     kind = Skill
     noun = "skill"
     file = "program.json"
+
+    def learned_from(
+        self, demos: Iterable[Demo], name: str | None, model: str | None
+    ) -> Skill | None:
+        """The newest version that came of just these demonstrations and this co-author."""
+        wanted = tuple(demo.id for demo in demos), model
+        versions = (v for each in ([name] if name else self) for v in self.versions(each)[::-1])
+        return next(
+            (v for v in versions if (v.demos, v.authorship and v.authorship.model) == wanted), None
+        )
 
     def _identity(self, value: Skill) -> str:
         return value.version

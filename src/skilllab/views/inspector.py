@@ -17,7 +17,8 @@ class Inspector(Wiring):
 
     async def topics(self) -> dict[str, Json]:
         session = self.session
-        tools = session.mask([wording.tool_entry(tool) for tool in session.tools])
+        offered = session.tools
+        tools = session.mask([wording.tool_entry(tool, offered) for tool in offered])
         lack = "" if session.webmcp else "This browser has no WebMCP. Run `skilllab setup`."
         problem = "This page is closed." if session.closed else lack
         return {"tools": {"tools": tools, "problem": problem}, "calls": self._log.count}

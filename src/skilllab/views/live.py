@@ -30,7 +30,7 @@ class Live(Wiring):
         super().__init__(
             session,
             *(frames.watch, frames.painted, self.feed, self.act, session.save_login),
-            *(viewer.pick, viewer.resize, self.selection),
+            *(viewer.pick, viewer.resize, self.selection, session.stop_run),
             *(files.begin_upload, files.upload_piece, files.finish_upload, files.download_piece),
             *(self.start_recording, self.stop_recording, session.discard_recording),
             *(self.mark, self.delete_step),
@@ -43,7 +43,12 @@ class Live(Wiring):
             self._viewer.close()
         recording = self.session.recording
         steps = [wording.step_line(step) for step in recording.steps] if recording else []
-        return {"page": status, "recording": recording and {"goal": recording.goal, "steps": steps}}
+        activity = self.session.activity
+        return {
+            "page": status,
+            "recording": recording and {"goal": recording.goal, "steps": steps},
+            "activity": activity and {"title": activity.title, "latest": activity.latest},
+        }
 
     async def feed(self, event: Json) -> None:
         held = [SHORTCUT if key == "Shortcut" else key for key in event.get("modifiers", ())]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from skilllab.core.demo import Demo
 from skilllab.core.program.wording import phrase
+from skilllab.core.protocol import Protocol
 from skilllab.core.run import Run
 from skilllab.core.skill import Skill
 from skilllab.core.tool import Call, Tool
@@ -50,6 +51,11 @@ def skill_card(skill: Skill, *, answerable: bool = False) -> str:
 
 
 @card.register
+def protocol_card(protocol: Protocol) -> str:
+    return _render("protocol", protocol=protocol)
+
+
+@card.register
 def run_card(run: Run) -> str:
     return _render("run", run=run)
 
@@ -80,5 +86,6 @@ def _templates() -> "Environment":
         "pretty": wording.pretty,
         "spans": wording.spans,
         "step_line": wording.step_line,
+        "usage": wording.usage,
     }
     return templates

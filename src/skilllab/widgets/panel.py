@@ -27,6 +27,7 @@ class Panel(AnyWidget):
     page = Topic().tag(sync=True)
     poster = Topic().tag(sync=True)
     recording = Topic().tag(sync=True)
+    activity = Topic().tag(sync=True)
     tools = Topic().tag(sync=True)
     calls = Topic().tag(sync=True)
     html = Topic().tag(sync=True)

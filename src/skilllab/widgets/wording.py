@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 
 from skilllab.core.action import MARKS
 from skilllab.core.demo import Step
 from skilllab.core.tool import Call, Tool
+from skilllab.core.turn import Tokens
 from skilllab.core.values import Json, brief
 
 TEXT_LIMIT = 20_000
@@ -27,13 +29,24 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"
 
 
+def usage(tokens: Tokens) -> str:
+    kinds = {"in": tokens.input, "out": tokens.output}
+    kinds |= {"thinking": tokens.thinking or None, "cached": tokens.cached or None}
+    counts = [f"{count:,} {kind}" for kind, count in kinds.items() if count is not None]
+    return f"tokens: {', '.join(counts) or 'not counted'}"
+
+
 def pretty(data: Json) -> str:
     text = data if isinstance(data, str) else json.dumps(data, indent=2, ensure_ascii=False)
     rest = len(text) - TEXT_LIMIT
     return text if rest <= 0 else f"{text[:TEXT_LIMIT]}\n… and {rest:,} more characters"
 
 
-def badges(tool: Tool) -> list[str]:
+def badges(tool: Tool, offered: Sequence[Tool] = ()) -> list[str]:
+    """Among the `offered` tools, a protocol also shows each one that it needs and lacks."""
+    if tool.is_protocol:
+        names = {other.name for other in offered}
+        return ["protocol", *(f"missing {n}" for n in tool.needs if offered and n not in names)]
     annotations = [BADGES.get(name, name) for name, holds in tool.annotations.items() if holds]
     return annotations + ["form"] * tool.form + ["in a frame"] * bool(tool.frame)
 
@@ -71,12 +84,12 @@ def spans(sentence: str) -> list[tuple[str, str]]:
     return [(("text", "name", "input")[at % 3], part) for at, part in parts if part]
 
 
-def tool_entry(tool: Tool) -> dict[str, Json]:
+def tool_entry(tool: Tool, offered: Sequence[Tool]) -> dict[str, Json]:
     return {
         "name": tool.name,
         "description": tool.description,
         "schema": tool.input_schema,
-        "badges": badges(tool),
+        "badges": badges(tool, offered),
     }
 
 

@@ -1,5 +1,6 @@
 import { h, iconButton } from "../shared/dom.js";
 import { noticeBar } from "../shared/notice.js";
+import { activityView } from "./activity.js";
 import { drawerView } from "./drawer.js";
 import { downloadsButton, loginButton, sizeButton } from "./menus.js";
 import { navigationView } from "./navigation.js";
@@ -48,6 +49,7 @@ export function liveView(link, ...extras) {
     navigation.tabs,
     toolbar,
     h("div", { class: "sl-stage" }, drawer.element, screen.element),
+    activityView(parts),
     recorder.panel,
     notice.element,
   );

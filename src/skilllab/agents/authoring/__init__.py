@@ -1,0 +1,1 @@
+"""A model as a skill's co-author. What it proposes passes the same checks as any program."""

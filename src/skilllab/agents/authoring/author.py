@@ -1,0 +1,195 @@
+"""A model describes demonstrations, proposes a program, criticizes it and documents it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from skilllab.agents.authoring import prompts, revisions
+from skilllab.agents.authoring.proof import proved
+from skilllab.agents.models.model import Model, Prompt, Reply
+from skilllab.agents.models.provider import NO_IMAGES
+from skilllab.core.chat import Message, Outliner, as_data
+from skilllab.core.demo import Demo
+from skilllab.core.errors import ModelError, ProgramError, SynthesisError, UsageError
+from skilllab.core.program.checks import parse, placed
+from skilllab.core.screen import Snapshot
+from skilllab.core.site import Start
+from skilllab.core.skill import Skill
+from skilllab.core.tool import Tool
+from skilllab.core.turn import Authorship, Tokens
+from skilllab.runtime.background import wait
+from skilllab.runtime.secrets import Mask
+from skilllab.synthesis import synthesize
+from skilllab.synthesis.goals import goals_of
+from skilllab.synthesis.learner import traces_of
+
+T = TypeVar("T")
+A = TypeVar("A", bound=BaseModel)
+TRIES = 3
+FRAMES = 6
+"""Of one demonstration, spread evenly over it."""
+UNNAMED = "skill"
+
+
+class Author:
+    """Makes one skill. Its methods block, so that induction stays off the core's thread."""
+
+    def __init__(self, model: Model, secrets: Mapping[str, str]) -> None:
+        if not isinstance(model, Model):
+            raise UsageError(f"{model!r} is no model. Give sl.Gemini() or sl.OpenAICompatible().")
+        self._model = model
+        self._mask = Mask({str(value): name for name, value in secrets.items()})
+        self._spent: list[Tokens] = []
+        self._notes: list[str] = []
+        self._sees = True
+
+    def write(self, demos: Sequence[Demo], name: str | None) -> Skill:
+        """Induction comes first. The model writes the program only where that finds none."""
+        traces_of(demos)  # refuses what no program could explain, before any token is spent
+        descriptions = list(map(self._describe, demos))
+        try:
+            skill = synthesize(demos, name)
+        except SynthesisError as error:
+            try:
+                skill = self.propose(demos, name, descriptions)
+            except SynthesisError as second:
+                raise SynthesisError(f"{error} {second}") from None
+        return self._signed(self._documented(self._criticized(skill), name))
+
+    def propose(
+        self, demos: Sequence[Demo], name: str | None, descriptions: Sequence[str] = ()
+    ) -> Skill:
+        """A skill whose program the model wrote, and which repeats every demonstration."""
+
+        def accept(proposal: prompts.Proposal) -> Skill:
+            secrets = {name for demo in demos for name in demo.secrets}
+            program = revisions.with_secrets(parse(proposal.program), secrets)
+            program, comparison = proved(program, demos, proposal.demo_inputs)
+            goals = goals_of(traces_of(demos), [parameter.name for parameter in program.inputs])
+            return Skill(
+                name=name or UNNAMED,
+                description=str(goals[0]) if goals else name or UNNAMED,
+                program=program,
+                start=demos[0].start,
+                origins=tuple(sorted({origin for demo in demos for origin in demo.origins})),
+                demos=tuple(demo.id for demo in demos),
+                goals=goals,
+                comparison=comparison,
+            )
+
+        lessons = prompts.lessons(self._mask(list(demos)), descriptions)
+        skill = self._get(prompts.Proposal, accept, prompts.LANGUAGE, lessons, prompts.PROPOSE)
+        self._notes.append("The model wrote the program. It repeats every demonstration.")
+        return self._signed(skill)
+
+    def draft(
+        self, task: str, name: str | None, start: Start, tools: list[Tool], page: Snapshot
+    ) -> Skill:
+        """A skill from words alone. It is well formed and fits the tools, but nothing proves it."""
+
+        def accept(proposal: prompts.Proposal) -> Skill:
+            program = revisions.fitted(parse(proposal.program), tools, re.findall(r"{(\w+)}", task))
+            return Skill(
+                name=name or UNNAMED,
+                description=self._mask(task),
+                program=program,
+                start=start,
+                unverified=True,
+            )
+
+        site = prompts.tools(tools), Outliner(start.origin).show(page)
+        parts = (prompts.LANGUAGE, *site, f"Task: {self._mask(task)}", prompts.DRAFT)
+        skill = self._get(prompts.Proposal, accept, *parts)
+        return self._signed(self._documented(self._criticized(skill), name))
+
+    def _describe(self, demo: Demo) -> str:
+        scenes = self._mask.scenes(list(demo.scenes))
+        frames = list(dict.fromkeys(scene.frame for scene in scenes if scene.frame))
+        if len(frames) > FRAMES:
+            frames = [frames[at * (len(frames) - 1) // (FRAMES - 1)] for at in range(FRAMES)]
+        text = f"{prompts.events(self._mask(demo))}\n\n{prompts.DESCRIBE}"
+        try:
+            reply = self._ask([Message(role="user", text=text, images=tuple(frames) * self._sees)])
+        except ModelError as error:
+            if not (self._sees and frames and NO_IMAGES.search(error.message)):
+                raise
+            self._sees = False
+            self._notes.append("The model takes no pictures, so it was shown the events alone.")
+            return self._describe(demo)
+        self._notes.append(f"{demo.name}: {reply.message.text.strip() or 'not described'}")
+        return self._notes[-1]
+
+    def _criticized(self, skill: Skill) -> Skill:
+        if not (values := revisions.fixed_values(skill.program)):
+            return skill
+
+        def accept(critique: prompts.Critique) -> Skill:
+            program = skill.program
+            for fixed in critique.fixed:
+                program = revisions.freed(program, fixed.value, fixed.input)
+            self._notes += [
+                f"{as_data(f.value)} was fixed, and is now the default of {f.input}. {f.why}"
+                for f in critique.fixed
+            ]
+            return skill.changed(program=program)
+
+        listed = f"Its fixed values: {as_data(self._mask(values))}"
+        return self._revised(skill, prompts.Critique, accept, listed, prompts.CRITICIZE)
+
+    def _documented(self, skill: Skill, name: str | None) -> Skill:
+        def accept(words: prompts.Documentation) -> Skill:
+            return skill.changed(
+                name=name or words.name.strip(),
+                description=words.description,
+                program=revisions.explained(skill.program, words.inputs),
+            )
+
+        return self._revised(skill, prompts.Documentation, accept, *self._notes, prompts.DOCUMENT)
+
+    def _revised(
+        self, skill: Skill, shape: type[A], accept: Callable[[A], Skill], *parts: str
+    ) -> Skill:
+        """A sound skill is kept as it is if the model has nothing usable to say of it."""
+        with suppress(SynthesisError):
+            about = self._mask(f"The skill: {skill.description}\n\n{skill.protocol}")
+            return self._get(shape, accept, about, *parts)
+        self._notes.append(f"The model gave no usable {shape.__name__.lower()}.")
+        return skill
+
+    def _get(self, shape: type[A], accept: Callable[[A], T], *parts: str) -> T:
+        """Asks until an answer is accepted, and says each time what was wrong with the last."""
+        messages = [Message(role="user", text="\n\n".join(parts))]
+        for _ in range(TRIES):
+            reply = self._ask(messages, None if shape is prompts.Proposal else shape)
+            text = reply.message.text
+            try:
+                return accept(shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1]))
+            except ValidationError as error:
+                problem = placed(error)
+            except ProgramError as error:
+                problem = self._mask(str(error))
+            if reply.ending != "complete":
+                problem = f"The reply was {reply.ending.replace('_', ' ')}."
+            messages += [reply.message] * bool(text)
+            messages.append(Message(role="user", text=f"{problem} Reply again, with JSON only."))
+        total = Tokens.sum(self._spent).total
+        cost = "" if total is None else f" and {total:,} tokens"
+        raise SynthesisError(
+            f"{self._model.name} gave nothing usable in {TRIES} tries{cost}. The last: {problem}"
+        )
+
+    def _ask(self, messages: list[Message], shape: type[BaseModel] | None = None) -> Reply:
+        schema = shape.model_json_schema() if shape else None
+        prompt = Prompt(system=prompts.SYSTEM, messages=tuple(messages), shape=schema)
+        reply = wait(self._model.reply(prompt))
+        self._spent.append(reply.tokens)
+        return reply
+
+    def _signed(self, skill: Skill) -> Skill:
+        tokens, notes = Tokens.sum(self._spent), tuple(self._notes)
+        return skill.changed(
+            authorship=Authorship(model=self._model.name, tokens=tokens, notes=notes)
+        )

@@ -1,0 +1,176 @@
+"""The agent's loop: ask the model, do what it asks, tell it what came of that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from skilllab.agents.agent import Agent
+from skilllab.agents.models.model import Prompt, Reply
+from skilllab.agents.sight import Sight
+from skilllab.agents.toolbox import Entry, Toolbox
+from skilllab.core.chat import Message, Request, as_data
+from skilllab.core.errors import Code, ModelError, StepError
+from skilllab.core.gestures import FINISH, GIVE_UP
+from skilllab.core.run import Run
+from skilllab.core.transcript import transcript
+from skilllab.core.turn import Tokens, Turn
+from skilllab.core.values import Json
+from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.session import TIMEOUT_SECONDS, Session
+
+FATAL: tuple[Code, ...] = ("page_closed", "browser_crashed")
+USELESS_REPLIES = 3
+"""So many in a row end a run."""
+NUDGES = {
+    "empty": "Your reply was empty or unreadable. Call a tool.",
+    "cut_off": "Your reply was cut off, so nothing in it was done. Be brief, and call a tool.",
+}
+
+
+@dataclass
+class Loop:
+    """One agent at work within one attempt."""
+
+    agent: Agent
+    attempt: Attempt
+    homes: Mapping[str, str]
+    granted: tuple[str, ...]
+    turns: list[Turn] = field(default_factory=list)
+    _messages: list[Message] = field(default_factory=list)
+
+    async def pursue(self, session: Session, goal: Message) -> Json:
+        """The agent's answer. Raises `StepError` if it ends without one."""
+        agent, attempt = self.agent, self.attempt
+        sight = Sight(agent, attempt, session)
+        toolbox = Toolbox(agent, attempt, session, sight, self.homes, self.granted)
+        examples = [
+            message for demo in agent.examples for message in transcript(attempt.mask(demo))
+        ]
+        self._messages = [*examples, goal]
+        while True:
+            self._check_limits()
+            await self._show(sight)
+            entries = toolbox.entries()
+            reply = await self._ask(session, entries)
+            said = reply.message
+            if reply.ending != "complete":
+                self._try_again(reply)
+            elif not said.requests:
+                return said.text.strip()
+            elif len(said.requests) == 1 and (ended := _ending(said.requests[0])):
+                return ended[0]
+            else:
+                self._check_room(0)
+                self._messages.append(said)
+                for request in said.requests:
+                    self._messages.append(await self._do(request, entries, toolbox))
+
+    def reported(self, run: Run) -> Run:
+        """The run with the model's part in it. Time lost to the provider's faults is left out."""
+        told = {
+            "model": self.agent.model.name,
+            "replayed": self.agent.model.replayed,
+            "turns": self.attempt.mask(tuple(self.turns)),
+            "tokens": self.tokens,
+            "seconds": run.seconds - sum(turn.waited for turn in self.turns),
+        }
+        return run.model_copy(update=told)
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens.sum(turn.tokens for turn in self.turns)
+
+    async def _show(self, sight: Sight) -> None:
+        """Adds to the last message what has become of the page."""
+        world = self.attempt.world("agent", TIMEOUT_SECONDS)
+        try:
+            news = await sight.news(world)
+        except StepError as error:
+            self._messages[-1] = self._messages[-1].adding(as_data({"error": self._told(error)}))
+        else:
+            self._messages[-1] = self._messages[-1].adding(*news)
+
+    async def _ask(self, session: Session, entries: dict[str, Entry]) -> Reply:
+        tools = (*(entry.tool for entry in entries.values()), FINISH, GIVE_UP)
+        system = self.agent.system(
+            protocols=any(tool.is_protocol for tool in tools), secrets=bool(self.granted)
+        )
+        reply = await self.agent.model.reply(
+            Prompt(system=self.attempt.mask(system), messages=tuple(self._messages), tools=tools)
+        )
+        turn = Turn(
+            text=reply.message.text,
+            calls=tuple(map(str, self.attempt.mask(reply.message.requests))),
+            first_step=len(self.attempt.steps),
+            ending=reply.ending,
+            tokens=reply.tokens,
+            usage=reply.usage,
+            seconds=reply.seconds,
+            waited=reply.waited,
+        )
+        self.turns.append(turn)
+        if session.activity:
+            session.activity.latest = "; ".join(turn.calls)
+            session.changed.emit()
+        return reply
+
+    async def _do(self, request: Request, entries: dict[str, Entry], toolbox: Toolbox) -> Message:
+        try:
+            if request.broken:
+                problem = f"The arguments are not a JSON object: {request.broken}"
+            elif request.tool in (FINISH.name, GIVE_UP.name):
+                problem = f"Call {request.tool} alone, with its argument, once you have seen all."
+            elif request.tool not in entries:
+                problem = f"There is no tool {request.tool}. There are: {', '.join(entries)}."
+            else:
+                result = await entries[request.tool].use(request.arguments)
+                return Message(role="tool", answers=request, text=result)
+        except StepError as error:
+            problem = self._told(error)
+        turn = self.turns[-1]
+        self.turns[-1] = turn.model_copy(update={"errors": (*turn.errors, problem)})
+        text = toolbox.data({"error": problem})
+        return Message(role="tool", answers=request, text=text, failed=True)
+
+    def _told(self, error: StepError) -> str:
+        """What the model is told of an error, after which it may try something else."""
+        if error.code in FATAL:
+            raise error
+        if self.attempt.bounds:
+            self.attempt.bounds.refused = None
+        message: str = self.attempt.mask(error.message)
+        return message
+
+    def _try_again(self, reply: Reply) -> None:
+        name = self.agent.model.name
+        if reply.ending == "blocked":
+            raise ModelError("model_blocked", f"{name} blocked its reply: {reply.reason}")
+        last = [turn.ending for turn in self.turns[-USELESS_REPLIES:]]
+        if len(last) == USELESS_REPLIES and "complete" not in last:
+            how = "cut off. Let it write more" if reply.ending == "cut_off" else "empty"
+            raise ModelError("model_error", f"{name}'s replies keep coming {how}.")
+        self._messages.append(Message(role="user", text=NUDGES[reply.ending]))
+
+    def _check_room(self, wanted: int) -> None:
+        most = self.agent.max_steps
+        if sum(len(turn.calls) or 1 for turn in self.turns) + wanted > most:
+            raise StepError("limit", f"The agent needs more than its max_steps of {most}.")
+
+    def _check_limits(self) -> None:
+        self._check_room(1)
+        most, tokens = self.agent.max_tokens, self.tokens
+        if most is None:
+            return
+        if tokens.total is None:
+            raise StepError("limit", "The provider gave no total of tokens to hold to max_tokens.")
+        if tokens.total >= most:
+            message = f"The agent used {tokens.total:,} tokens, and its max_tokens is {most:,}."
+            raise StepError("limit", message)
+
+
+def _ending(request: Request) -> tuple[Json] | None:
+    """The answer, if this call gives one."""
+    if request.tool == GIVE_UP.name:
+        raise StepError("gave_up", str(request.arguments.get("reason") or "It gave no reason."))
+    if request.tool == FINISH.name and "answer" in request.arguments:
+        return (request.arguments["answer"],)
+    return None

@@ -1,0 +1,1 @@
+"""Model clients behind one interface. Each SDK is imported when its client is made."""

@@ -1,0 +1,68 @@
+"""Settles where an agent is to run, and runs it there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from skilllab.agents.agent import Agent
+from skilllab.agents.attempts import AgentAttempt, Crew, Takeover
+from skilllab.core.errors import UsageError
+from skilllab.core.run import Run
+from skilllab.core.site import Site, Start, origin_of
+from skilllab.core.skill import Skill
+from skilllab.core.values import Json
+from skilllab.runtime.attempt import Order
+from skilllab.runtime.session import Session
+from skilllab.runtime.stage import Stage
+
+
+@dataclass(frozen=True)
+class AgentRuns:
+    stage: Stage
+    timeout: float | None
+    seed: int | None
+    login: str | None
+    origins: Mapping[str, str] | None
+    on: Session | None
+
+    async def pursue(
+        self,
+        agent: Agent,
+        goal: str | Mapping[str, Json] | None,
+        site: str | Site | None,
+        record: bool,
+    ) -> Run:
+        inputs = {"goal": goal} if isinstance(goal, str) else goal
+        if not (isinstance(inputs, Mapping) and "goal" in inputs):
+            raise UsageError('Give the agent its goal, as a sentence or as {"goal": ..., ...}.')
+        order = await self._order(agent, await self._start(agent, site))
+        attempt = AgentAttempt(order, await self._crew(agent), inputs, record)
+        if self.on:  # the person chose this page, wherever the site's address led
+            attempt.origins += (origin_of(self.on.context.tab.main.url),)
+        return await self.stage.run(attempt, self.on)
+
+    async def stand_by(self, agent: Agent, skill: Skill, inputs: Mapping[str, Json]) -> Run:
+        if not isinstance(agent, Agent):
+            raise UsageError(f"fallback is {agent!r}. Give an sl.Agent.")
+        order = await self._order(agent, skill.start)
+        return await self.stage.run(
+            Takeover(order, await self._crew(agent), skill, inputs), self.on
+        )
+
+    async def _start(self, agent: Agent, site: str | Site | None) -> Start:
+        if self.on and site:
+            raise UsageError("Give either page= or site=, not both.")
+        if self.on:
+            return Start(site=self.on.site.name, origin=self.on.site.origin)
+        if site:
+            return await self.stage.start_of(site)
+        if not agent.starts:
+            raise UsageError("Say where the agent is to work, with page= or site=.")
+        return agent.starts[0]
+
+    async def _crew(self, agent: Agent) -> Crew:
+        homes = {skill.name: (await self._order(agent, skill.start)).url for skill in agent.skills}
+        return Crew(agent, homes)
+
+    async def _order(self, agent: Agent, start: Start) -> Order:
+        timeout = agent.timeout if self.timeout is None else self.timeout
+        return await self.stage.order(start, timeout, self.seed, self.login, self.origins, self.on)

@@ -1,0 +1,199 @@
+"""The tools that an agent has at each turn, and what a call to each does."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import urlsplit
+
+from skilllab.agents.agent import Agent
+from skilllab.agents.sight import Sight
+from skilllab.core.action import Action, Verb
+from skilllab.core.chat import as_data, cut, function_name
+from skilllab.core.demo import secret_mark
+from skilllab.core.errors import StepError, ToolError
+from skilllab.core.gestures import FINISH, GESTURES, GIVE_UP, LOOK, Gesture
+from skilllab.core.protocol import Protocol
+from skilllab.core.screen.naming import usable
+from skilllab.core.site import origin_of
+from skilllab.core.skill import Skill
+from skilllab.core.tool import Call, Tool
+from skilllab.core.values import Json
+from skilllab.core.world import Stale
+from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.runner import run_skill
+from skilllab.runtime.schemas import fault
+from skilllab.runtime.session import TIMEOUT_SECONDS, Session
+from skilllab.runtime.world import LiveWorld
+
+DESCRIPTION_LIMIT = 2000
+
+
+@dataclass(frozen=True)
+class Entry:
+    tool: Tool
+    use: Callable[[dict[str, Json]], Awaitable[str]]
+    """Gives the result as the model is to read it. Raises `StepError`."""
+
+
+@dataclass
+class Toolbox:
+    agent: Agent
+    attempt: Attempt
+    session: Session
+    sight: Sight
+    homes: Mapping[str, str]
+    """The address at which each skill starts, by its name."""
+    granted: tuple[str, ...]
+    """The secrets that the model may use by their marks."""
+
+    def entries(self) -> dict[str, Entry]:
+        """By the name that the model knows. No page's tool displaces one of the lab's."""
+        found: dict[str, Entry] = {}
+        for entry in self._entries():
+            tool = self.attempt.mask(entry.tool)
+            name = function_name(tool.name)
+            while name in found or name in (FINISH.name, GIVE_UP.name):
+                name = function_name(f"page_{name}")
+            told = {"name": name, "description": tool.description[:DESCRIPTION_LIMIT]}
+            found[name] = Entry(tool.model_copy(update=told), entry.use)
+        return found
+
+    def data(self, value: Json) -> str:
+        """Masked again as text, since a secret can be a key."""
+        return cut(self.attempt.mask(as_data(self.attempt.mask(value))))
+
+    def _entries(self) -> Iterator[Entry]:
+        agent, context = self.agent, self.session.context
+        for protocol in agent.protocols:
+            tool = Tool(
+                name=protocol.tool_name,
+                description=protocol.summary,
+                input_schema=protocol.input_schema,
+            )
+            yield Entry(tool, partial(self._load, protocol))
+        for skill in agent.skills:
+            yield Entry(tool := _as_tool(skill), _checked(tool, partial(self._run, skill)))
+        if agent.ui:
+            yield Entry(LOOK, _checked(LOOK, self._look))
+        answers = dict.fromkeys(("accept", "dismiss"), bool(context.prompts.dialog))
+        tabs = dict.fromkeys(("switch_tab", "close_tab"), agent.ui and len(context.tabs) > 1)
+        applies = {**answers, **tabs, "upload": agent.ui and bool(context.prompts.chooser)}
+        for verb, gesture in GESTURES.items():
+            if applies.get(verb, agent.ui):
+                yield Entry(gesture.tool, _checked(gesture.tool, partial(self._act, gesture)))
+        own = {protocol.tool_name for protocol in agent.protocols}
+        offered = {tool.name: tool for tool in reversed(self.session.tools)}
+        for name, tool in sorted(offered.items()) if agent.tools and self.sight.may_look else ():
+            if not (name in own and tool.is_protocol):
+                yield Entry(tool, partial(self._call, tool))
+
+    async def _load(self, protocol: Protocol, _: dict[str, Json]) -> str:
+        call = Call(
+            tool=protocol.tool_name,
+            arguments={},
+            result=protocol.text,
+            caller="agent",
+            read_only=True,
+        )
+        self._world().steps.append(call)
+        return self._procedure(protocol.text, list(protocol.tools))
+
+    async def _call(self, tool: Tool, arguments: dict[str, Json]) -> str:
+        calling = self._world().call(tool.name, self._revealed(arguments))
+        result = await self.session.within(
+            TIMEOUT_SECONDS, f"{tool.name} may have acted, but", calling
+        )
+        if tool.is_protocol and isinstance(result, str):
+            return self._procedure(result, tool.needs)
+        return self.data(result)
+
+    def _procedure(self, text: str, needs: list[str]) -> str:
+        at_hand = self.entries()
+        missing = [name for name in needs if function_name(name) not in at_hand]
+        note = f"\n\nThese tools are not available now: {', '.join(missing)}." * bool(missing)
+        return cut(self.attempt.mask(text + note))
+
+    async def _run(self, skill: Skill, arguments: dict[str, Json]) -> str:
+        world, home = self.attempt.world("agent", TIMEOUT_SECONDS), self.homes[skill.name]
+        if _place(self.session.context.tab.main.url) != _place(home):
+            await world.look()
+            await world.act(Action(verb="goto", value=home))
+        secrets = {name: self.attempt.inputs[name] for name in skill.secrets}
+        try:
+            output = await run_skill(skill, arguments | secrets, world, self.attempt.order.skills)
+        except StepError as error:
+            done = "; ".join(str(self.attempt.mask(s)) for s in world.steps if not s.error)
+            message = (
+                f"Stopped at step {error.step}: {error.message} Done so far: {done or 'nothing'}."
+            )
+            raise StepError(error.code, message) from None
+        return self.data("done" if output is None else output)
+
+    async def _look(self, arguments: dict[str, Json]) -> str:
+        return await self.sight.outline(self._world(), max(int(arguments.get("part", 1)), 1))
+
+    async def _act(self, gesture: Gesture, arguments: dict[str, Json]) -> str:
+        typed: tuple[Verb, ...] = ("fill", "accept")
+        arguments = self._revealed(arguments) if gesture.verb in typed else arguments
+        action, world = gesture.action(arguments, self.sight.outliner), self._world()
+        try:
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                page = await world.look()
+                for ref in {action.target, action.onto}:
+                    if ref is not None:
+                        self.sight.check_unchanged(page, ref)
+                if action.target is not None and action.verb not in ("scroll", "hover"):
+                    usable(page.node(action.target))
+                if action.verb == "press" and action.target is None:
+                    action = action.model_copy(update={"target": page.focus})
+                if action.verb == "scroll":
+                    action = action.model_copy(update={"value": "end"})
+                done = await world.act(action)
+        except Stale:
+            raise StepError("target_missing", "The page changed first. Nothing was done.") from None
+        except TimeoutError:
+            raise StepError("timeout", "The page did not come to rest after it.") from None
+        return self.data({"downloaded": done.downloads} if done.downloads else "done")
+
+    def _world(self) -> LiveWorld:
+        return self.attempt.world("agent", TIMEOUT_SECONDS)
+
+    def _revealed(self, value: Json) -> Json:
+        """With the value of each granted secret in place of its mark."""
+        if isinstance(value, dict):
+            return {key: self._revealed(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return list(map(self._revealed, value))
+        name = next((name for name in self.granted if value == secret_mark(name)), None)
+        return self.attempt.inputs[name] if name else value
+
+
+def _checked(
+    tool: Tool, use: Callable[[dict[str, Json]], Awaitable[str]]
+) -> Callable[[dict[str, Json]], Awaitable[str]]:
+    """The gate checks the arguments of a page's tools, and this those of the lab's."""
+
+    async def checked(arguments: dict[str, Json]) -> str:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if problem := fault(tool.input_schema, given):
+            raise ToolError(tool.name, problem, "invalid_input")
+        return await use(given)
+
+    return checked
+
+
+def _as_tool(skill: Skill) -> Tool:
+    """Its secrets are left out: the lab supplies them."""
+    schema = skill.input_schema
+    properties = {n: one for n, one in schema["properties"].items() if n not in skill.secrets}
+    required = [name for name in schema["required"] if name in properties]
+    return Tool(
+        name=skill.name if function_name(skill.name) == skill.name else skill.slug,
+        description=skill.description,
+        input_schema=schema | {"properties": properties, "required": required},
+    )
+
+
+def _place(url: str) -> tuple[str, str]:
+    return origin_of(url), urlsplit(url).path or "/"
