@@ -1,4 +1,4 @@
-"""Django's stock admin over one model: `python django_admin.py DATABASE PASSWORD`. Prints its address."""
+"""Django's stock admin over one model: `python django_admin.py DATABASE PASSWORD`."""
 
 import sys
 

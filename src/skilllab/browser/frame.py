@@ -48,6 +48,10 @@ class Realm:
         )
         return _result(reply)
 
+    def post(self, source: str) -> None:
+        """Runs code without waiting to hear how it went."""
+        self.channel.send("Runtime.evaluate", expression=source, uniqueContextId=self.unique_id)
+
     async def call_on(self, handle: str, function: str) -> Message:
         """Calls a function with a remote object as its `this`, and copies the result."""
         reply = await self.channel.send(

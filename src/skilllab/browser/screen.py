@@ -10,10 +10,9 @@ from skilllab.browser.context import POPUP_SECONDS, Context
 from skilllab.browser.frame import Frame
 from skilllab.browser.prompts import Blocked
 from skilllab.browser.protocol import Gone, ProtocolError
+from skilllab.browser.scripts import SETTLE
 from skilllab.browser.signal import until
 from skilllab.core.screen import Snapshot
-
-SETTLE = "globalThis[Symbol.for('skilllab.settle')]?.()"
 
 
 class Calm(NamedTuple):
@@ -54,7 +53,7 @@ class Screen:
             if prompts.dialog or tab.closed or frame.id not in tab.frames:
                 return Calm(waited)
             with suppress(Gone, Blocked):
-                report = await frame.page.value(SETTLE) or {}
+                report = await frame.page.value(f"{SETTLE}?.()") or {}
                 if not frame.navigating:
                     return Calm(waited or report.get("waited", False), report.get("busy", False))
             waited = True

@@ -38,7 +38,6 @@ class Tab:
         self.joined: Signal[[Channel]] = Signal()
         self.left_document: Signal[[Frame]] = Signal()
         self.closed = False
-        self.load_error: str | None = None
         self._setup = setup
         self._scripts = [scripts.page_world()]
 
@@ -54,6 +53,7 @@ class Tab:
             "Page.downloadWillBegin": self._stopped,
             "Page.navigatedWithinDocument": self._moved,
             "Page.frameNavigated": self._navigated,
+            "Page.documentOpened": lambda e: self._rewritten(self.frames.get(e["frame"]["id"])),
             "Runtime.executionContextCreated": lambda e: self._realm_made(channel, e["context"]),
             "Runtime.executionContextDestroyed": self._realm_ended,
             "Runtime.executionContextsCleared": lambda _: self._realms_ended(channel),
@@ -166,9 +166,12 @@ class Tab:
         frame = self._frame(info["id"], info.get("parentId"))
         frame.url = info.get("unreachableUrl") or info["url"] + info.get("urlFragment", "")
         frame.loading, frame.requested_at = False, 0
-        if frame is self.main:
-            self.load_error = info.get("unreachableUrl")
+        self._rewritten(frame)
         self._leave(frame)
+
+    def _rewritten(self, frame: Frame | None) -> None:
+        if frame and frame.lab_realm:  # the window has outlived its document
+            frame.lab_realm.post("listenAgain()")
 
     def _realm_made(self, channel: Channel, context: Message) -> None:
         about = context.get("auxData", {})
@@ -178,8 +181,7 @@ class Tab:
             frame.page_realm = realm
         elif context["name"] == scripts.WORLD:
             frame.lab_realm, frame.document, frame.hosts = realm, next(self._setup.documents), {}
-            base = f"globalThis.REF_BASE = {frame.document * REFS_PER_DOCUMENT}"
-            channel.send("Runtime.evaluate", expression=base, uniqueContextId=realm.unique_id)
+            realm.post(f"globalThis.REF_BASE = {frame.document * REFS_PER_DOCUMENT}")
         self.changed.emit()
 
     def _realm_ended(self, event: Message) -> None:

@@ -175,9 +175,7 @@ class Viewer:
         for frame in (frame for tab in self._context.tabs for frame in tab.frames.values()):
             if (realm := frame.lab_realm) and frame.document not in self._viewed:
                 self._viewed.add(frame.document)
-                realm.channel.send(
-                    "Runtime.evaluate", expression=source, uniqueContextId=realm.unique_id
-                )
+                realm.post(source)
 
     def _heard(self, _: Tab, frame: Frame, message: Message) -> None:
         if message["type"] == "cursor":

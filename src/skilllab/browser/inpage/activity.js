@@ -180,20 +180,28 @@ const progress = (ms) =>
     waiters.add(wake);
   });
 
-document.addEventListener("DOMContentLoaded", () => {
-  pending.set(window, { until: native.now() + LOAD_MS });
-  end(document);
+// A pop-up or a frame can keep its window while its document is replaced, so ask each time.
+let parsedAt = 0;
+addEventListener("DOMContentLoaded", () => {
+  parsedAt = native.now();
+  for (const wake of waiters) wake();
 });
-addEventListener("load", () => end(window));
-pending.set(document, { until: 30 * LOAD_MS });
+addEventListener("load", () => {
+  for (const wake of waiters) wake();
+});
+
+/** Until when the document's own loading is waited for. Slow images and adverts are not. */
+function loadingUntil() {
+  if (document.readyState === "complete") return 0;
+  return parsedAt ? parsedAt + LOAD_MS : 30 * LOAD_MS;
+}
 
 /** Resolves when nothing worth waiting for is left. `busy` says that more may yet come. */
 async function settle() {
-  if (document.readyState === "complete") for (const key of [document, window]) end(key);
   let waited = false;
   for (;;) {
     await nextTask();
-    let until = 0;
+    let until = loadingUntil();
     for (const work of pending.values()) until = Math.max(until, work.until);
     if (until <= native.now()) break;
     waited = true;

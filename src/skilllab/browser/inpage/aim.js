@@ -1,5 +1,6 @@
 // Where to point so as to reach an element, and a guard that stops a press from landing elsewhere.
 
+import { onWindow } from "./events.js";
 import { drawnParent, meant, tidyText } from "./meaning.js";
 import { elementOf, snapshot } from "./snapshot.js";
 
@@ -153,7 +154,7 @@ function keepPressOnTarget(event) {
   }
 }
 const PRESS = "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu";
-for (const type of PRESS.split(" ")) addEventListener(type, keepPressOnTarget, true);
+for (const type of PRESS.split(" ")) onWindow(type, keepPressOnTarget);
 
 /** The middle of where something is to be dropped, whatever is over it. @param {number} ref */
 export function middleOf(ref) {
@@ -200,7 +201,7 @@ let dragStart = null;
 function noteDragStart(event) {
   dragStart = event;
 }
-addEventListener("dragstart", noteDragStart, true);
+onWindow("dragstart", noteDragStart);
 
 export function isDragStarting() {
   const isStarting = dragStart !== null && !dragStart.defaultPrevented;

@@ -1,6 +1,7 @@
 // Form fields: what kind each is, what it holds, and setting those that keys cannot fill.
 
 import { holds } from "./aim.js";
+import { onWindow } from "./events.js";
 import { tidyText } from "./meaning.js";
 import { elementOf, focusedElement } from "./snapshot.js";
 
@@ -101,7 +102,7 @@ let hasChanged = false;
 function noteChange() {
   hasChanged = true;
 }
-addEventListener("input", noteChange, true);
+onWindow("input", noteChange);
 
 /**
  * Chooses options by label. If any is missing, changes nothing and lists the labels there are.

@@ -2,6 +2,7 @@
 // browser/recorder.py makes steps of the reports.
 
 import { holds, scrollerOf } from "./aim.js";
+import { onWindow } from "./events.js";
 import { checkedState, fieldKind } from "./fields.js";
 import { meant } from "./meaning.js";
 import { storedItems } from "./session.js";
@@ -11,34 +12,23 @@ const DRAG_PX = 6;
 const QUICK_SNAPSHOT_MS = 8;
 const HOVER_LOOKS_MS = [0, 150, 450];
 
-/** Not passive, or the page would scroll before it had been looked at. */
-const FIRST = { capture: true, passive: false };
-
 let listening = false;
-/** @type {[string, (event: any) => void][]} */
-const listeners = [];
 
-/** Also puts back the listeners that `document.open()` removes. @param {boolean} on */
+/** @param {boolean} on */
 export function listen(on) {
   listening = on;
-  for (const [type, listener] of listeners) {
-    addEventListener(type, listener, FIRST);
-  }
 }
 
 /**
- * Listens from the start of the document, so that no listener of the page's comes first.
+ * Handles a person's events while recording, with the element that they mean.
  * @template {keyof WindowEventMap} T
  * @param {T} type @param {(event: WindowEventMap[T], element: Element) => void} handle
  */
 export function hear(type, handle) {
-  /** @param {WindowEventMap[T]} event */
-  const listener = (event) => {
+  onWindow(type, (event) => {
     const [first] = event.composedPath();
     if (listening && event.isTrusted && first instanceof Node) handle(event, meant(first));
-  };
-  listeners.push([type, listener]);
-  addEventListener(type, listener, FIRST);
+  });
 }
 
 /** @param {string} type @param {object} [details] */
@@ -155,10 +145,10 @@ hear("pointerover", (_, element) => {
 });
 
 // A site that opts in says which of its tools a person's use of its UI amounted to.
-addEventListener("skilllab:action", (event) => {
+onWindow("skilllab:action", (event) => {
   const { tool, input, result, error, refines } = /** @type {CustomEvent} */ (event).detail ?? {};
   if (typeof tool === "string") tell("acted", { tool, input, result, error, refines });
 });
 
 // A login may live in the storage of an origin that the page only passed through.
-addEventListener("beforeunload", () => tell("leaving", { stored: storedItems() }));
+onWindow("beforeunload", () => tell("leaving", { stored: storedItems() }));

@@ -40,10 +40,11 @@ export function awaitedSubmit(name) {
 }
 
 export function storedItems() {
+  if (!location.protocol.startsWith("http")) return null;
   try {
     return { origin: location.origin, local: { ...localStorage }, session: { ...sessionStorage } };
   } catch {
-    return null; // a sandboxed or blank frame has no storage
+    return null; // a sandboxed frame has no storage
   }
 }
 

@@ -1,6 +1,7 @@
 // What the live view needs that a stream of pictures lacks: the cursor, pop-up pickers, selection.
 
 import { elementAt } from "./aim.js";
+import { onWindow } from "./events.js";
 import { fieldKind } from "./fields.js";
 import { tell } from "./listen.js";
 import { heldBy, meant, tidyText } from "./meaning.js";
@@ -25,7 +26,7 @@ function reportCursor(event) {
   if (named !== shownCursor) tell("cursor", { cursor: named });
   shownCursor = named;
 }
-addEventListener("pointerover", reportCursor, { capture: true, passive: true });
+onWindow("pointerover", reportCursor);
 
 /** A native pop-up is not in the stream, so it is kept shut and described instead.
  * @param {Event} event @param {HTMLSelectElement | HTMLInputElement} field */
@@ -67,7 +68,7 @@ function catchPicker(event) {
   }
 }
 for (const type of /** @type {const} */ (["mousedown", "click", "keydown"])) {
-  addEventListener(type, catchPicker, true);
+  onWindow(type, catchPicker);
 }
 
 export function selectedText() {

@@ -311,7 +311,6 @@ class Recorder:
         context = self.context
         await self._screen.settle()
         self._caused_until = min(self._caused_until, time.monotonic() + CAUSE_SECONDS)
-        await self._in_every_frame("listen", True)
         page = await self._screen.look()
         state = self.state
         with suppress(Blocked, Gone, ScriptError):
@@ -340,7 +339,10 @@ class Recorder:
 
     def _arm(self, channel: Channel) -> None:
         added = channel.send(
-            "Page.addScriptToEvaluateOnNewDocument", source="listen(true)", worldName=scripts.WORLD
+            "Page.addScriptToEvaluateOnNewDocument",
+            source="listen(true)",
+            worldName=scripts.WORLD,
+            runImmediately=True,
         )
         self._scripts.append((channel, added))
 
