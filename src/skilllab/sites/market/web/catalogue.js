@@ -1,5 +1,7 @@
 /** The products. Names and ids are fixed; the seed sets prices, ratings and the featured order. */
 
+import { randomNumbers } from "../../shared/seed.js";
+
 /**
  * @typedef {object} Product
  * @property {string} id
@@ -145,18 +147,4 @@ export function catalogue(seed) {
     }));
   });
   return placed.sort((a, b) => a.place - b.place).map(({ product }) => product);
-}
-
-/**
- * Numbers from 0 up to 1: a counter, scrambled.
- * @param {number} seed
- */
-function randomNumbers(seed) {
-  const scramble = (/** @type {number} */ bits) => {
-    const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-    const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-    return (twice ^ (twice >>> 16)) >>> 0;
-  };
-  let counter = scramble(seed + 1);
-  return () => scramble(counter++) / 2 ** 32;
 }
