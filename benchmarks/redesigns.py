@@ -44,8 +44,9 @@ addEventListener("click", (event) => {
 });
 </script>"""
 SELECTOR = """(element) => {
+  const place = (at) => [...at.parentElement.children].indexOf(at) + 1;
   const path = (at) => at.id ? `#${at.id}` : at === document.body ? "body" :
-    `${path(at.parentElement)} > ${at.localName}:nth-child(${[...at.parentElement.children].indexOf(at) + 1})`;
+    `${path(at.parentElement)} > ${at.localName}:nth-child(${place(at)})`;
   return path(element);
 }"""
 

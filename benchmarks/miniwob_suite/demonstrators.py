@@ -118,6 +118,7 @@ def choose_date(hands, month, day, year):
 
 def complete(hands, field, typed, fits):
     hands.fill(field, typed)
+    time.sleep(0.4)  # suggestions for the first letters give way to those for all
     while not (offered := hands.texts(".ui-menu-item-wrapper")):
         time.sleep(0.05)
     hands.click(saying(".ui-menu-item-wrapper", next(filter(fits, offered))))

@@ -159,7 +159,10 @@ export function attributesOf(element) {
 /** A label's words, without those of the controls in it. @param {Node} node @returns {string} */
 function wordsOfLabel(node) {
   if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || node.matches("select, textarea, button, script, style")) {
+  if (
+    !(node instanceof Element) ||
+    node.matches("select, textarea, button, output, script, style")
+  ) {
     return "";
   }
   return node.getAttribute("alt") ?? Array.from(node.childNodes, wordsOfLabel).join("");

@@ -14,7 +14,7 @@ import { attributesOf, drawnParent, heldBy, isShown, propsOf, roleOf } from "./m
  * @property {string[]} classes
  * @property {string[]} texts with a leading space if apart from the text before
  * @property {(Props | null)[]} props
- * @typedef {{block: boolean, pointer: boolean, clips: boolean, inner: Map<string, Look>}} Look
+ * @typedef {{block: boolean, inLine: boolean, pointer: boolean, clips: boolean, inner: Map<string, Look>}} Look
  * @typedef {[from: number, count: number, to: number]} Reuse
  */
 
@@ -71,12 +71,16 @@ class PageMemory {
   /** @param {PageReading} reading */
   constructor(reading) {
     this.reading = reading;
+    /** @type {Set<Document | ShadowRoot>} */
+    this.roots = reading.roots;
+    /** @type {Map<Element, string>} */
+    this.fields = reading.fields;
     /** Elements with a change somewhere inside. @type {Set<Node>} */
     this.touched = new Set();
     /** Elements whose own change may restyle all that is inside. @type {Set<Node>} */
     this.restyled = new Set();
     this.observer = new MutationObserver((records) => this.note(records));
-    for (const root of reading.roots) this.observer.observe(root, WATCHED);
+    for (const root of this.roots) this.observer.observe(root, WATCHED);
   }
 
   /** @param {MutationRecord[]} records */
@@ -97,7 +101,7 @@ class PageMemory {
   close() {
     this.note(this.observer.takeRecords());
     this.observer.disconnect();
-    for (const [field, held] of this.reading.fields) {
+    for (const [field, held] of this.fields) {
       if (stateOfField(field) !== held) this.touch(field);
     }
     for (const element of [...this.reading.attended, ...attended()]) this.touch(element);
@@ -137,9 +141,9 @@ class PageReading {
     /** @type {Reuse[]} */
     this.reused = [];
     /** @type {Set<Document | ShadowRoot>} */
-    this.roots = new Set(memory?.reading.roots ?? [document]);
+    this.roots = new Set(memory?.roots ?? [document]);
     /** @type {Map<Element, string>} */
-    this.fields = new Map(memory?.reading.fields);
+    this.fields = new Map(memory?.fields);
     /** @type {Map<Element, Element[]>} */
     this.labels = new Map();
     /** @type {Element[]} */
@@ -147,7 +151,7 @@ class PageReading {
     this.apart = false;
     this.labelsOf = (/** @type {Element} */ control) => this.labels.get(control) ?? [];
     this.findLabels(document);
-    const look = { block: true, pointer: false, clips: false, inner: new Map() };
+    const look = { block: true, inLine: false, pointer: false, clips: false, inner: new Map() };
     const root = document.body ?? document.documentElement;
     const restyled =
       memory?.restyled.has(document.documentElement) || memory?.touched.has(document.head);
@@ -215,10 +219,11 @@ class PageReading {
       props = { ...props, value: /** @type {HTMLElement} */ (element).innerText?.trim() ?? "" };
     }
     const at = this.add(refOf(element), depth, tag, role, classes, props);
-    if (look.block) this.apart = true;
+    const isApart = look.block && !(look.inLine && tag === "span" && isOneLetter(element));
+    if (isApart) this.apart = true;
     if (!CHILDLESS.has(tag)) this.visitChildren(element, tag, at, look, was);
     else if (props) this.fields.set(element, stateOfField(element));
-    if (look.block) this.apart = true;
+    if (isApart) this.apart = true;
     this.columns.sizes[at] = this.columns.refs.length - at;
   }
 
@@ -320,6 +325,11 @@ class PageReading {
   }
 }
 
+/** Words are split into such boxes to be animated. @param {Element} element */
+function isOneLetter(element) {
+  return element.textContent?.length === 1;
+}
+
 /** An element with no box of its own, such as a slot. @param {Element} element */
 function mayShowChildren(element) {
   const { display, visibility } = getComputedStyle(element);
@@ -341,6 +351,7 @@ function lookOf(element, tag, classes, attributes, outer) {
     const clips = boxed && overflowY !== "visible" && element instanceof HTMLElement;
     look = {
       block: boxed || tag === "text",
+      inLine: display === "inline-block",
       pointer: cursor === "pointer",
       clips,
       inner: new Map(),

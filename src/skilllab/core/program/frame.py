@@ -9,11 +9,12 @@ from operator import itemgetter
 from skilllab.core.errors import StepError
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import number_of, text_of
-from skilllab.core.program.functions import FUNCTIONS
+from skilllab.core.program.functions import FUNCTIONS, plain
 from skilllab.core.program.outcome import leaves
 from skilllab.core.program.tree import inputs_in
 from skilllab.core.program.wording import phrase
 from skilllab.core.screen.changes import masked
+from skilllab.core.screen.listing import AROUND
 from skilllab.core.screen.snapshot import Snapshot
 from skilllab.core.values import Json, brief
 
@@ -62,7 +63,7 @@ class Frame:
             case e.When():
                 return self.value(expr.then if self.holds(expr.test, it) else expr.otherwise, it)
             case e.Where():
-                return [r for r in self.items(expr.records, it) if self.value(expr.test, r)]
+                return [r for r in self.candidates(expr, it) if self.value(expr.test, r)]
             case e.Each():
                 return [self.value(expr.value, record) for record in self.items(expr.records, it)]
             case e.Pick():
@@ -101,6 +102,16 @@ class Frame:
             raise StepError("postcondition", f"{phrase(expr)} is not a list: {brief(items)}")
         return items
 
+    def candidates(self, where: e.Where, it: Json) -> list[Json]:
+        """On a page, only the records that show the text that is sought need be made."""
+        match where.records, where.test:
+            case e.Records() as records, e.Apply(
+                function="equals" | "spells" | "mentions" | "contains" | "starts" | "ends",
+                args=(e.Get(of=e.Var(name="it"), key=str(key)), e.Input() | e.Const() as sought),
+            ) if key not in AROUND and isinstance(text := self.value(sought), str):
+                return records.listing.records(self.page_of(records), containing=plain(text))
+        return self.items(where.records, it)
+
     def attempt(self, expr: e.Expr, it: Json = None) -> Json:
         """The value, or the error that stood in its way."""
         try:
@@ -130,7 +141,8 @@ class Frame:
         if not records:
             raise self.nothing(pick, it)
         if pick.rule == "only" and any(record != records[0] for record in records):
-            message = f"One was expected, but there are {len(records)} of {phrase(pick.records, self.inputs)}."
+            several = f"{len(records)} of {phrase(pick.records, self.inputs)}"
+            message = f"One was expected, but there are {several}."
             raise StepError("ambiguous", message, self.shown(records))
         if pick.rule in ("lowest", "highest"):
             return self.break_tie(records)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from skilllab.core.screen.records import ROWS, STATES
 from skilllab.core.screen.snapshot import Snapshot
@@ -34,7 +35,8 @@ class Phrase:
 
     @cached_property
     def _near(self) -> list[Node]:
-        return [node for node in (self.node, *self.node.ancestors) if node.depth or node.role][:4]
+        line = (self.node, *islice(self.node.ancestors, 3))
+        return [node for node in line if node.depth or node.role]
 
     def _is_marked(self, mark: re.Pattern[str]) -> bool:
         names = (f"{n.tree.classes[n.at]} {n.props.get('id', '')}" for n in self._near[:2])
@@ -73,7 +75,7 @@ def _phrase_at(tree: Tree, at: int) -> Phrase:
 
 def phrases(tree: Tree, texts: set[str]) -> list[Phrase]:
     """The phrases that hold these pieces of text. Of very many, the first and the last."""
-    places = list(tree.places(tree.texts, texts, range(len(tree))))
+    places = list(tree.places(tree.texts, texts, range(len(tree)))) if texts else []
     if len(places) > MOST_PHRASES:
         places = places[: MOST_PHRASES // 2] + places[-MOST_PHRASES // 2 :]
     return list(dict.fromkeys(_phrase_at(tree, at) for at in places))
@@ -106,12 +108,35 @@ class Changes:
         return counts
 
     @cached_property
+    def new_texts(self) -> set[str]:
+        return {text for text, change in self._counts.items() if change > 0}
+
+    @cached_property
+    def lost_texts(self) -> set[str]:
+        return {text for text, change in self._counts.items() if change < 0}
+
+    @cached_property
     def appeared(self) -> list[Phrase]:
-        return phrases(self.after.tree, {text for text, n in self._counts.items() if n > 0})
+        return phrases(self.after.tree, self.new_texts)
 
     @cached_property
     def vanished(self) -> list[Phrase]:
-        return phrases(self.before.tree, {text for text, n in self._counts.items() if n < 0})
+        return phrases(self.before.tree, self.lost_texts)
+
+    def appeared_with(self, word: str) -> list[Phrase]:
+        return phrases(self.after.tree, {t for t in self.new_texts if word in t.casefold()})
+
+    def suspects(self) -> list[Phrase]:
+        """The new phrases that could be complaints, by a quick look at words and classes."""
+        tree = self.after.tree
+        if not self.new_texts:
+            return []
+        ids = (props.get("id", "") for props in filter(None, tree.props))
+        if _ERROR.search(" ".join((*set(tree.classes), *ids))):
+            return self.appeared
+        if FAILING.isdisjoint(words(" ".join(self.new_texts))):
+            return []
+        return phrases(tree, {t for t in self.new_texts if not FAILING.isdisjoint(words(t))})
 
     @cached_property
     def recounted(self) -> set[str]:

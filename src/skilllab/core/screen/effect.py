@@ -1,6 +1,7 @@
 """What a step must be seen to do."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -39,6 +40,11 @@ class Message(Value):
     def __str__(self) -> str:
         return f'"{" ".join(self.parts)}"'
 
+    def key_word(self, values: Mapping[str, list[str]]) -> str:
+        """The longest word of it."""
+        said = (values.get(part[1:-1], []) if part[0] == "{" else [part] for part in self.parts)
+        return max(chain.from_iterable(said), key=len, default="")
+
     def fits(self, phrase: Phrase, values: Mapping[str, list[str]]) -> bool:
         rest = list(phrase.words)
         for name in (part[1:-1] for part in self.parts if part.startswith("{")):
@@ -72,7 +78,7 @@ class Effect(Value):
     """No report of a failure appears."""
 
     def __bool__(self) -> bool:
-        return self != Effect()
+        return any((self.says, self.moves, self.drops, self.counts, self.changes, self.calm))
 
     def __str__(self) -> str:
         expected = [
@@ -96,8 +102,8 @@ class Effect(Value):
     def unmet(self, before: Snapshot, after: Snapshot, values: Mapping[str, Json]) -> str | None:
         """What is amiss, or None if the effect is there to see."""
         changes, given = Changes(before, after), spoken(values)
-        said = [p for p in changes.appeared if any(m.fits(p, given) for m in self.says)]
-        if self.calm and (complaint := complaint_in(changes, given, trusting=bool(said))):
+        said = self._is_said(changes, given)
+        if self.calm and (complaint := complaint_in(changes, given, trusting=said)):
             return f"the page says {brief(complaint.text, 200)}."
         if self.says and not said and not self._still_says(after, given):
             notices = [brief(p.text, 200) for p in changes.appeared if p.is_notice]
@@ -113,13 +119,16 @@ class Effect(Value):
             return "nothing changed on the page."
         return None
 
+    def _is_said(self, changes: Changes, given: Mapping[str, list[str]]) -> bool:
+        """Phrases are slow to make, so those with a message's key word are tried first."""
+        likely = ((m, p) for m in self.says for p in changes.appeared_with(m.key_word(given)))
+        others = ((m, p) for m in self.says for p in changes.appeared)
+        return any(message.fits(phrase, given) for message, phrase in chain(likely, others))
+
     def _still_says(self, page: Snapshot, given: Mapping[str, list[str]]) -> bool:
         for message in (message for message in self.says if message.whole):
-            said = (
-                given.get(part[1:-1], []) if part[0] == "{" else [part] for part in message.parts
-            )
-            longest = max((word for part in said for word in part), key=len, default="")
-            texts = {page.tree.texts[node.at] for node in page.tree.mentions(longest)}
+            mentions = page.tree.mentions(message.key_word(given))
+            texts = {page.tree.texts[node.at] for node in mentions}
             if any(message.fits(phrase, given) for phrase in phrases(page.tree, texts)):
                 return True
         return False
@@ -129,6 +138,8 @@ class Effect(Value):
         wanted = [
             given.get(text[1:-1], []) if text[0] == "{" else words(text) for text in self.drops
         ]
+        if any(words(text) in wanted for text in changes.lost_texts):
+            return True
         if any(phrase.words in wanted for phrase in changes.vanished):
             return True
         tree = changes.before.tree
@@ -150,6 +161,6 @@ def complaint_in(
 ) -> Phrase | None:
     """A new report of failure. Amid other news, or signs of success, only a notice can be one."""
     known = {word for value in given.values() for word in value}
-    only_notices = trusting or len(changes.appeared) > 3
-    suspects = (phrase for phrase in changes.appeared if phrase.is_notice or not only_notices)
+    only_notices = trusting or len(changes.new_texts) > 3
+    suspects = (phrase for phrase in changes.suspects() if phrase.is_notice or not only_notices)
     return next((phrase for phrase in suspects if phrase.is_complaint(known)), None)

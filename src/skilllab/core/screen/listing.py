@@ -17,8 +17,12 @@ from skilllab.core.screen.tree import Node, Tree
 from skilllab.core.screen.wording import is_rewording
 from skilllab.core.values import Json, Value
 
-LONG_PAGE = 2000
+LONG_PAGE = 100
 """In nodes. On a longer page, rows are sought by their text before their kind."""
+
+
+AROUND = frozenset({"section", "column", "row", "definition", "value"})
+"""Fields whose text is not within the record."""
 
 
 class Listing(Value):
@@ -64,12 +68,13 @@ class Listing(Value):
         return sorted(rows, key=lambda row: row.at)
 
     def _rows_mentioning(self, tree: Tree, text: str) -> list[Node]:
-        if self.row_role not in ROWS:
+        if self.rise and self.row_role not in ROWS:
             return []
         around = ((node, *node.ancestors) for node in tree.mentions(text))
-        rows = {next((n for n in line if n.role == self.row_role), None) for line in around}
-        found = [row for row in rows if row and self.item.matches(tree, row.span)]
-        return sorted(found, key=lambda row: row.at)
+        rows = {next((n for n in line if n.tag == self.row_tag), None) for line in around}
+        found = ((row, self.item.matches(tree, row.span)) for row in rows if row)
+        kept = [row for row, items in found if row in items or (self.rise and items)]
+        return sorted(kept, key=lambda row: row.at)
 
     def _row_of(self, item: Node, *neighbours: Node | None) -> Node:
         """The ancestor that is like the rows shown, or else the largest with no other item."""

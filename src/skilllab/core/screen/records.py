@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skilllab.core.screen.labels import called, title_of
 from skilllab.core.screen.tree import (
@@ -27,9 +28,20 @@ _STATE_CLASS = re.compile(
 )
 
 
-def plain_classes(node: Node) -> list[str]:
+def plain_classes(node: Node) -> tuple[str, ...]:
     """The classes that say what an element is, rather than how it is now."""
-    return [name for name in node.classes if not _STATE_CLASS.search(name)]
+    return _plain(node.tree.classes[node.at])
+
+
+@lru_cache(maxsize=4096)
+def _plain(classes: str) -> tuple[str, ...]:
+    return tuple(name for name in classes.split() if not _STATE_CLASS.search(name))
+
+
+def class_word(node: Node) -> str:
+    """Its first class that a person wrote, rather than a build tool."""
+    names = (name.rpartition("__")[2] for name in plain_classes(node))
+    return next((name for name in names if not _GENERATED.search(name)), "")
 
 
 def is_header(row: Node) -> bool:
@@ -79,9 +91,8 @@ def _field_name(node: Node, row: Node) -> str:
     for part in (node, *node.ancestors):
         if part is row:
             break
-        for name in plain_classes(part):
-            if not _GENERATED.search(name := name.rpartition("__")[2]):
-                return name
+        if name := class_word(part):
+            return name
         if part.role or part.parent is row or (part.parent and part.parent.text != node.text):
             return part.role or part.tag or "words"
     return "words"

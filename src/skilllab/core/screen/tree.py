@@ -114,12 +114,14 @@ def remembered(derive: Callable[["Node"], T]) -> Callable[["Node"], T]:
 class Node:
     """An element, or a run of text between elements, which has no tag and no ref."""
 
-    __slots__ = ("at", "end", "props", "ref", "role", "tag", "tree")
+    __slots__ = ("_parent", "at", "depth", "end", "props", "ref", "role", "tag", "tree")
 
     def __init__(self, tree: Tree, at: int) -> None:
         self.tree = tree
         self.at = at
         self.end = at + tree.sizes[at]
+        self.depth = tree.depths[at]
+        self._parent: Node | None = None
         self.ref = tree.refs[at]
         self.tag = tree.tags[at]
         self.role = tree.roles[at]
@@ -133,18 +135,14 @@ class Node:
         return range(self.at, self.end)
 
     @property
-    def depth(self) -> int:
-        return self.tree.depths[self.at]
-
-    @property
     def classes(self) -> list[str]:
         return self.tree.classes[self.at].split()
 
     @property
     def parent(self) -> "Node | None":
-        if not self.depth:
-            return None
-        return self.tree[self.tree.levels.rfind(chr(self.depth - 1), 0, self.at)]
+        if self._parent is None and self.depth:
+            self._parent = self.tree[self.tree.levels.rfind(chr(self.depth - 1), 0, self.at)]
+        return self._parent
 
     @property
     def ancestors(self) -> Iterator["Node"]:
@@ -152,7 +150,7 @@ class Node:
         node = self.parent
         while node:
             yield node
-            node = node.parent
+            node = node._parent or node.parent
 
     @property
     def children(self) -> Iterator["Node"]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
+_SECRET = re.compile(r"«\w+»")
 _COUNT = re.compile(r"\s*\(\d+\)$")
 _SYNONYMS = [
     (re.compile(rf"\b(?:{others})\b"), word)
@@ -54,6 +55,8 @@ def folded(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
+    """Without the marks that stand for secrets, which no run will see."""
+    text = _SECRET.sub(" ", text)
     return _WORD.findall(text.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
 
 

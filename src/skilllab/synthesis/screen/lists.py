@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from skilllab.core.screen import Listing
 from skilllab.core.screen.listing import looks_of
 from skilllab.core.screen.pattern import Pattern, family_of
-from skilllab.core.screen.records import is_header, is_repeated, rows_by_tag
+from skilllab.core.screen.records import is_header, is_repeated, plain_classes, rows_by_tag
 from skilllab.core.screen.traits import short_name, traits_of
 from skilllab.core.screen.tree import Node, remembered
 from skilllab.synthesis.screen.patterns import (
@@ -58,10 +58,12 @@ def guesses(sightings: Sequence[Sighting]) -> Iterator[Guess]:
             if rise:
                 yield Guess([_cousins(node, name) for node in nodes], rise)
     yield Guess([_cousins(node, None) for node in nodes])
+    classes = set.intersection(*(set(plain_classes(node)) for node in nodes))
     if family_of(nodes[0].role) != "other":
         yield Guess([[n for n in node.tree if n.role == node.role] for node in nodes])
-    else:
-        yield Guess([node.tree.tagged(node.tag) for node in nodes])
+    elif classes or nodes[0].tag not in ("div", "span"):
+        alike = (node.tree.tagged(node.tag) for node in nodes)
+        yield Guess([[n for n in each if classes.issubset(n.classes)] for each in alike])
 
 
 def _cousins(node: Node, name: str | None) -> list[Node]:

@@ -63,9 +63,9 @@ def shared_name(nodes: Sequence[Node]) -> str | None:
 
 
 def of_kinds(traits: Iterable[str], kinds: Iterable[str]) -> tuple[str, ...]:
-    kinds = list(kinds)
-    chosen = (trait for trait in traits if kind_of_trait(trait) in kinds)
-    return tuple(sorted(chosen, key=lambda trait: (kinds.index(kind_of_trait(trait)), trait)))
+    prefixes = tuple(f"{kind}:" for kind in kinds)
+    chosen = sorted(trait for trait in traits if trait.startswith(prefixes))
+    return tuple(trait for prefix in prefixes for trait in chosen if trait.startswith(prefix))
 
 
 def first_tier(traits: frozenset[str], tiers: Iterable[Sequence[str]]) -> tuple[str, ...]:

@@ -1,13 +1,13 @@
 """Texts and lists that every demonstration's page had, from which a value may have been taken."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from skilllab.core.screen import Listing, Snapshot, Target
-from skilllab.core.screen.records import repeats
-from skilllab.core.screen.traits import kind_of_trait, traits_of
+from skilllab.core.screen.records import plain_classes, repeats
+from skilllab.core.screen.traits import kind_of_trait, traits_of, values_of
 from skilllab.core.screen.tree import FIELDS, Node, Tree
 from skilllab.core.values import Json
 from skilllab.synthesis.screen.lists import Guess, learn_listing, path_of
@@ -15,6 +15,7 @@ from skilllab.synthesis.screen.patterns import Sighting, learn_target
 
 MOST_READINGS = 60
 MOST_LISTINGS = 12
+LONG_LIST = 6
 MOST_COMPARED = 200
 TELLING = {"label": 8, "id": 8, "testid": 8, "field": 4, "class": 3, "row": 2, "after": 2}
 """How much more than others a shared trait says that two elements play one part."""
@@ -24,6 +25,12 @@ TELLING = {"label": 8, "id": 8, "testid": 8, "field": 4, "class": 3, "row": 2, "
 class Reading:
     target: Target
     texts: list[str]
+
+    @property
+    def cost(self) -> float:
+        """Text that is found by its place, or by the text beside it in a list, may be chance."""
+        kinds = {kind_of_trait(trait) for group in self.target.needs for trait in group}
+        return 1.0 if kinds & {"place", "order"} else 0.5 if "row" in kinds else 0
 
 
 def readings(
@@ -48,15 +55,25 @@ def readings(
             found[target] = Reading(target, [seen.node.reading for seen in sightings])
         if len(found) == MOST_READINGS:
             break
-    return sorted(found.values(), key=_leans_on_position)
+    return sorted(found.values(), key=lambda reading: reading.cost)
 
 
-def _leans_on_position(reading: Reading) -> bool:
-    kinds = {kind_of_trait(trait) for group in reading.target.needs for trait in group}
-    return bool(kinds & {"place", "order"})
+def _readable(tree: Tree) -> list[Node]:
+    """Without the items of long lists, which are read as records."""
+    if _readable not in tree.memo:
+        nodes = list(_with_text(tree))
+        builds = [(path_of(node), plain_classes(node)[:1]) for node in nodes]
+        counts = Counter(builds)
+        tree.memo[_readable] = [
+            node
+            for node, build in zip(nodes, builds, strict=True)
+            if counts[build] <= LONG_LIST or values_of(node, "label") or "id" in node.props
+        ]
+    readable: list[Node] = tree.memo[_readable]
+    return readable
 
 
-def _readable(tree: Tree) -> Iterator[Node]:
+def _with_text(tree: Tree) -> Iterator[Node]:
     """Fields, the smallest elements with text, and those whose letters are split among children."""
     for node in tree:
         if not node.tag or len(node.span) > 40:
@@ -69,11 +86,14 @@ def _readable(tree: Tree) -> Iterator[Node]:
 
 
 def _most_like(model: Node, nodes: Sequence[Node]) -> Node | None:
-    def likeness(node: Node) -> int:
-        shared = traits_of(node) & traits_of(model)
-        return sum(TELLING.get(kind_of_trait(trait), 1) for trait in shared)
+    if len(nodes) < 2:
+        return next(iter(nodes), None)
+    weights = {trait: TELLING.get(kind_of_trait(trait), 1) for trait in traits_of(model)}
 
-    return max(nodes[:MOST_COMPARED], key=likeness, default=None)
+    def likeness(node: Node) -> int:
+        return sum(map(weights.__getitem__, traits_of(node) & traits_of(model)))
+
+    return max(nodes[:MOST_COMPARED], key=likeness)
 
 
 def listings(snapshots: Sequence[Snapshot]) -> list[tuple[Listing, list[list[dict[str, Json]]]]]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from skilllab.core.screen import Listing, Snapshot, Target
 from skilllab.core.screen.pattern import family_of
-from skilllab.core.screen.records import is_repeated, plain_classes, row_around
+from skilllab.core.screen.records import class_word, is_repeated, row_around
 from skilllab.core.screen.traits import WORDED, kind_of_trait, short_name
 from skilllab.core.screen.tree import Node
 from skilllab.core.values import Json
 from skilllab.synthesis.screen.lists import guesses, learn_listing
-from skilllab.synthesis.screen.patterns import Sighting, learn_target
+from skilllab.synthesis.screen.patterns import Sighting, learn_target, of_kinds, shared_traits
 
 MOST_LISTS = 5
 
@@ -37,24 +37,31 @@ class Way:
 def kind_of(snapshot: Snapshot, ref: int) -> tuple[str, str]:
     """What an element has in common with its peers in any demonstration, and its name."""
     node = snapshot.node(ref)
-    shape = node.tag if family_of(node.role) == "other" else node.role
+    shape = f"{node.tag}.{class_word(node)}" if family_of(node.role) == "other" else node.role
     return shape, short_name(node) or _markup(node)
 
 
 def _markup(node: Node) -> str:
-    """What stands for the name of an icon: its id, or its class and that of what holds it."""
-    parts = [node, *node.ancestors][:2]
-    return str(node.props.get("id") or " ".join(c for p in parts for c in plain_classes(p)[:1]))
+    """What stands for the name of an icon: its id, or its class and the mark of what holds it."""
+    marks = [part.props.get("id") or class_word(part) for part in [node, *node.ancestors][:2]]
+    return str(node.props.get("id") or " ".join(filter(None, marks)))
 
 
-def ways(examples: Sequence[tuple[Snapshot, int]], *, reading: bool = False) -> list[Way]:
-    """The ways that fit every example, best first. With `reading`, the element's text is data."""
+def ways(
+    examples: Sequence[tuple[Snapshot, int]], *, reading: bool = False, lists: bool = True
+) -> list[Way]:
+    """The ways that fit every example, best first. With `reading`, the element's text is data.
+
+    Ways through `lists` are far slower to find.
+    """
     sightings = [Sighting(page, page.node(ref)) for page, ref in examples]
+    if _are_different_icons([seen.node for seen in sightings]):
+        return []
     found = []
     if target := learn_target(sightings, reading=reading):
         found.append(Way(target, _cost(target, sightings)))
     tried = set()
-    for guess in guesses(sightings):
+    for guess in guesses(sightings) if lists else ():
         listing = learn_listing(sightings, guess)
         way = listing and _way_through(listing, sightings, len(found), reading=reading)
         if way and (key := tuple(r["ref"] for each in way.records for r in each)) not in tried:
@@ -63,6 +70,14 @@ def ways(examples: Sequence[tuple[Snapshot, int]], *, reading: bool = False) -> 
         if len(tried) == MOST_LISTS:
             break
     return sorted(found, key=lambda way: way.cost)
+
+
+def _are_different_icons(nodes: Sequence[Node]) -> bool:
+    """Bare elements with nothing of their own in common are not one step, wherever they are."""
+    if any(node.role or short_name(node) or not _markup(node) for node in nodes):
+        return False
+    is_numbered = any(map(str.isdigit, _markup(nodes[0])))
+    return not is_numbered and not of_kinds(shared_traits(nodes), ("id", "class", "icon", "title"))
 
 
 def _cost(target: Target, sightings: Sequence[Sighting]) -> float:
