@@ -1,152 +1,141 @@
-"""How long synthesis takes: `python benchmarks/synthesis.py`.
+"""Scores skills made from the bundled sites' demonstrations by running them on unseen inputs.
 
-Five demonstrations of each task are synthesized at two sizes. The tool tasks are made up here. The
-UI tasks are recorded first, on pages served from loopback. The time is that of the processor.
+    python benchmarks/synthesis.py [--cases N] [--site SITE] [--model NAME [--base-url URL]]
+
+With a model, it also scores the program that the model proposes from the same demonstrations, and
+the one that it drafts from a description alone. The site's state decides, never the run's claim.
 """
 
-import random
-import sys
+import argparse
+import itertools
 import tempfile
 import time
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from starlette.staticfiles import StaticFiles
+from real_model import model_of
 
 import skilllab as sl
-from skilllab.core.demo import Demo
-from skilllab.core.site import Start
-from skilllab.core.tool import Call
-from skilllab.runtime.background import wait
-from skilllab.sites.server import Server
-from skilllab.synthesis import synthesize
+from skilllab.agents.authoring.author import Author
+from skilllab.sites.factory import script as factory
+from skilllab.sites.fulfilment import script as fulfilment
+from skilllab.sites.market import script as market
 
-DEMOS = 5
-SIZES = {"20 steps, 20 records": (20, 20), "200 steps": (200, 20), "200 records": (20, 200)}
-
-
-def records(chance, count):
-    return [
-        {
-            "id": f"r{chance.getrandbits(32):x}",
-            "name": f"Item {chance.getrandbits(24):x}",
-            "price": chance.randint(100, 99999) / 100,
-            "seats": chance.randint(1, 9),
-            "active": chance.random() < 0.7,
-        }
-        for _ in range(count)
-    ]
+UNSEEN_SEEDS = 100
+"""The first seed that no demonstration uses."""
+CASES_A_SEED = 5
 
 
-def call(tool, result, **arguments):
-    return Call(tool=tool, arguments=arguments, result=result)
+@dataclass
+class Task:
+    site: str
+    words: str
+    lessons: list
+    """For each demonstration, its seed and the arguments of `demonstrate`."""
+    demonstrate: Callable
+    cases: Callable
+    """For a fresh page: inputs, each with a test of the end state, or None if a run must stop."""
 
 
-def straight_line(chance, steps, size):
-    """Every tool is another, and each second call takes the cheapest record that is big enough."""
-    inputs, calls = {"town": f"Town {chance.getrandbits(24):x}", "seats": chance.randint(3, 6)}, []
-    for at in range(steps // 2):
-        found = records(chance, size)
-        found[0]["seats"] = 9
-        best = min((r for r in found if r["seats"] >= inputs["seats"]), key=lambda r: r["price"])
-        calls.append(call(f"search_{at}", {"items": found}, town=inputs["town"]))
-        calls.append(call(f"book_{at}", {"ok": True}, id=best["id"], note=f"In {inputs['town']}"))
-    return inputs, calls
+def exactly(cases):
+    return [(case.inputs, lambda state, case=case: state == case.end_state) for case in cases]
 
 
-def loop_with_branch(chance, steps, size):
-    """For each line: check it, find a substitute among the records if need be, and reserve."""
-    lines = records(chance, round(steps / 2.3) + chance.randint(-1, 1))
-    inputs = {"order": f"o{chance.getrandbits(24):x}"}
-    calls = [call("get_order", {"lines": lines}, **inputs)]
-    for line in lines:
-        calls.append(
-            call("check", {"in_stock": (in_stock := chance.random() < 0.7)}, id=line["id"])
-        )
-        if not in_stock:
-            calls.append(call("find_others", others := records(chance, size), id=line["id"]))
-            line = min(others, key=lambda record: record["price"])
-        calls.append(call("reserve", {"ok": True}, id=line["id"]))
-    return inputs, calls
+def motor(page):
+    can = factory.solve(page.state) is not None
+    return [({}, (lambda state: state["inventory"]["electric_motor"] > 0) if can else None)]
 
 
-def made_up(task, steps, size):
-    start = Start(site="made-up", origin="http://localhost")
-    for seed in range(DEMOS):
-        inputs, calls = task(random.Random(seed), steps, size)
-        yield Demo(id=str(seed), name=str(seed), inputs=inputs, start=start, steps=calls)
+TASKS = (
+    Task(
+        "market",
+        "Add to the cart the cheapest {query} that costs at most {budget} dollars.",
+        [(1, lesson) for lesson in market.LESSONS],
+        market.demonstrate,
+        lambda page: exactly(market.unseen(page, CASES_A_SEED)),
+    ),
+    Task(
+        "fulfilment",
+        "Fulfil the order {order_id}: reserve each item, or its substitute if it is short of "
+        "stock; gift-wrap it if it asks; make the packing slip; book the pickup for {slot}.",
+        [(fulfilment.LESSON_SEED, lesson) for lesson in fulfilment.LESSONS],
+        fulfilment.demonstrate,
+        lambda page: exactly(fulfilment.unseen(page)[:CASES_A_SEED]),
+    ),
+    Task(
+        "factory",
+        f"{factory.GOAL}, from whatever the inventory and the deposits hold.",
+        [(seed, ()) for seed in factory.LESSONS],
+        factory.demonstrate,
+        motor,
+    ),
+)
 
 
-def long_form(chance, steps, size):
-    """A row is chosen by name, and then many fields are filled."""
-    found, fields = records(chance, size), range(steps - 2)
-    inputs = {"item": chance.choice(found)["name"]}
-    inputs |= {f"field_{at}": f"{chance.getrandbits(32):x}" for at in fields}
-    boxes = "".join(f"<p><label>Field {at} <input></label>" for at in fields)
-
-    def show(page):
-        page.click("Take", within=inputs["item"])
-        for at in fields:
-            page.fill(f"Field {at}", inputs[f"field_{at}"])
-        page.click("Save")
-
-    return f"{table(found)}{boxes}<button onclick=say('Saved')>Save</button>", inputs, show
+def unseen(lab, task):
+    for seed in itertools.count(UNSEEN_SEEDS):
+        with lab.open(task.site, seed=seed) as page:
+            cases = task.cases(page)
+        yield from ((seed, *case) for case in cases)
 
 
-def each_row(chance, steps, size):
-    """A button is pressed in every row whose price is above an input."""
-    found = records(chance, steps + size)
-    limit = sorted(r["price"] for r in found)[-steps - chance.randint(0, 2)] - 0.001
-
-    def show(page):
-        for record in found:
-            if record["price"] > limit:
-                page.click("Take", within=record["name"])
-
-    return table(found), {"limit": limit}, show
+def verdict(lab, skill, seed, inputs, is_right):
+    with lab.open(skill.start.site, seed=seed, sandbox=True) as page:
+        run = lab.run(skill, inputs, page=page)
+        if not run.ok:
+            return "stopped" if is_right else "right"
+        return "right" if is_right and is_right(page.state) else "wrong"
 
 
-def table(found):
-    rows = "".join(
-        f"<tr><td>{r['name']}<td>${r['price']:.2f}<td>{r['seats']}"
-        f"<td><button onclick=\"say('Took {r['name']}')\">Take</button>"
-        for r in found
-    )
-    say = "<script>const say = text => { note.textContent = text; }</script>"
-    return (
-        f"{say}<p id=note role=status></p><table><tr><th>Name<th>Price<th>Seats<th>{rows}</table>"
-    )
+def makers(lab, task, model):
+    """Each way of making the skill, by name. The demonstrations are recorded through the UI."""
+    demos = []
+    for seed, lesson in task.lessons:
+        with lab.open(task.site, seed=seed) as page:
+            demos.append(task.demonstrate(page, *lesson))
 
+    def draft():
+        with lab.open(task.site, seed=task.lessons[0][0]) as page:
+            return lab.draft(task.words, page, task.site, model=model, save=False)
 
-def recorded(lab, folder, url, task, steps, size):
-    for seed in range(DEMOS):
-        html, inputs, show = task(random.Random(seed), steps, size)
-        (folder / "index.html").write_text(f"<!doctype html>{html}")
-        with lab.open(url) as page:
-            with page.record(inputs=inputs) as recording:
-                show(page)
-            yield recording.demo
-
-
-def report(task, size, demos):
-    demos = list(demos)
-    began = time.thread_time()
-    skill = synthesize(demos, "timed")
-    seconds = time.thread_time() - began
-    print(f"| {task.__name__} | {size} | {seconds:.2f} | {len(skill.lines)} |", flush=True)
+    yield "induction", lambda: lab.synthesize(demos, task.site, save=False)
+    if model:
+        yield "proposal", lambda: Author(model, {}).propose(demos, task.site)
+        yield "description", draft
 
 
 def main():
-    print("| Task | Size | Seconds | Lines in the program |\n|---|---|---|---|")
-    for task in (straight_line, loop_with_branch):
-        for name, size in SIZES.items():
-            report(task, name, made_up(task, *size))
-    if "--tools" in sys.argv:
-        return
-    with tempfile.TemporaryDirectory() as temporary, sl.Lab(Path(temporary, "lab")) as lab:
-        server = wait(Server.start(StaticFiles(directory=temporary, html=True)))
-        for task in (long_form, each_row):
-            for name, size in SIZES.items():
-                report(task, name, recorded(lab, Path(temporary), server.url, task, *size))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, default=20)
+    parser.add_argument("--site", action="append", choices=[task.site for task in TASKS])
+    parser.add_argument("--model")
+    parser.add_argument("--base-url")
+    parser.add_argument("--max-tokens", type=int, default=4000, help="of a local model's reply")
+    options = parser.parse_args()
+    model = options.model and model_of(
+        options.model, options.base_url, max_tokens=options.max_tokens
+    )
+    print("| Site | Made by | Right | Stopped | Wrong | Questions | Seconds to make | Tokens |")
+    print("|---" * 8 + "|")
+    with tempfile.TemporaryDirectory() as home, sl.Lab(home) as lab:
+        for task in (task for task in TASKS if task.site in (options.site or [task.site])):
+            cases = list(itertools.islice(unseen(lab, task), options.cases))
+            for way, make in makers(lab, task, model):
+                began = time.perf_counter()
+                try:
+                    skill = make()
+                except (sl.SynthesisError, sl.ModelError) as error:
+                    print(f"| {task.site} | {way} | 0/{len(cases)} | No skill: {error} |")
+                    continue
+                seconds = time.perf_counter() - began
+                tally = Counter(verdict(lab, skill, *case) for case in cases)
+                print(
+                    f"| {task.site} | {way} | {tally['right']}/{len(cases)} | {tally['stopped']} "
+                    f"| {tally['wrong']} | {len(skill.questions)} | {seconds:.2f} "
+                    f"| {skill.tokens.total} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ class StandIn:
             "v1/interactions": lambda request: self.answer(request, interaction),
             "v1/chat/completions": lambda request: self.answer(request, completion),
         }
-        url = start_server(routes).cross_site_url
+        self.url = url = start_server(routes).cross_site_url
         options = {"api_key": "key-for-tests"} | options
         if provider == "gemini":
             self.model = sl.Gemini("stand-in", base_url=url, **options)

@@ -5,6 +5,7 @@ from providers import Say, call, data, finish, refuse
 from teaching import teach
 
 import skilllab as sl
+from skilllab.sites.factory import script as factory
 from skilllab.sites.market import script
 
 NO_CRITICISM = data({"fixed": []})
@@ -182,3 +183,18 @@ def test_no_agent_overrules_a_skill_that_finds_nothing(lab, buying, stand_in):
     fake = stand_in(finish())
     run = lab.run(buying, {"query": "mug", "budget": 1}, fallback=sl.Agent(fake.model))
     assert (run.error.code, fake.heard) == ("no_match", [])
+
+
+def test_a_skill_of_recipes_is_documented_and_keeps_its_protocols(lab, stand_in):
+    demos = []
+    for seed in factory.LESSONS[:2]:
+        with lab.open("factory", seed=seed) as page:
+            demos.append(factory.demonstrate(page, by="tools"))
+    words = data({"name": "build-motor", "description": "Builds a motor.", "fixed": []})
+    skill = lab.synthesize(demos, model=stand_in(words).model, save=False)
+    top, part, *_ = skill.protocols
+    assert (skill.name, top.tool_name) == ("build-motor", "skill_build_motor")
+    fake = stand_in(call(top.tool_name), call(part.tool_name), finish())
+    run = lab.run(sl.Agent(fake.model, protocols=[skill]), factory.GOAL)
+    assert fake.heard[2].results == [top.text, part.text]
+    assert list(run.protocols) == [top.tool_name, part.tool_name]

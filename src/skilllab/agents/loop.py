@@ -1,5 +1,6 @@
 """The agent's loop: ask the model, do what it asks, tell it what came of that."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from skilllab.agents.agent import Agent
 from skilllab.agents.models.model import Prompt, Reply
 from skilllab.agents.sight import Sight
 from skilllab.agents.toolbox import Entry, Toolbox
+from skilllab.browser.signal import until
 from skilllab.core.chat import Message, Request, as_data
 from skilllab.core.errors import Code, ModelError, StepError
 from skilllab.core.gestures import FINISH, GIVE_UP
@@ -16,6 +18,7 @@ from skilllab.core.turn import Tokens, Turn
 from skilllab.core.values import Json
 from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
+from skilllab.runtime.world import IDLE_PATIENCE_SECONDS
 
 FATAL: tuple[Code, ...] = ("page_closed", "browser_crashed")
 USELESS_REPLIES = 3
@@ -36,6 +39,8 @@ class Loop:
     granted: tuple[str, ...]
     turns: list[Turn] = field(default_factory=list)
     _messages: list[Message] = field(default_factory=list)
+    _lost: float = 0
+    """Seconds spent on a provider that never answered."""
 
     async def pursue(self, session: Session, goal: Message) -> Json:
         """The agent's answer. Raises `StepError` if it ends without one."""
@@ -46,6 +51,8 @@ class Loop:
             message for demo in agent.examples for message in transcript(attempt.mask(demo))
         ]
         self._messages = [*examples, goal]
+        if agent.tools and not (agent.ui or agent.skills):  # it has nothing else to begin with
+            await until(session.changed, lambda: session.tools, IDLE_PATIENCE_SECONDS)
         while True:
             self._check_limits()
             await self._show(sight)
@@ -56,8 +63,8 @@ class Loop:
                 self._try_again(reply)
             elif not said.requests:
                 return said.text.strip()
-            elif len(said.requests) == 1 and (ended := _ending(said.requests[0])):
-                return ended[0]
+            elif len(said.requests) == 1 and _ends(said.requests[0]):
+                return _answer(said.requests[0])
             else:
                 self._check_room(0)
                 self._messages.append(said)
@@ -71,7 +78,7 @@ class Loop:
             "replayed": self.agent.model.replayed,
             "turns": self.attempt.mask(tuple(self.turns)),
             "tokens": self.tokens,
-            "seconds": run.seconds - sum(turn.waited for turn in self.turns),
+            "seconds": run.seconds - self._lost - sum(turn.waited for turn in self.turns),
         }
         return run.model_copy(update=told)
 
@@ -94,9 +101,15 @@ class Loop:
         system = self.agent.system(
             protocols=any(tool.is_protocol for tool in tools), secrets=bool(self.granted)
         )
-        reply = await self.agent.model.reply(
-            Prompt(system=self.attempt.mask(system), messages=tuple(self._messages), tools=tools)
+        prompt = Prompt(
+            system=self.attempt.mask(system), messages=tuple(self._messages), tools=tools
         )
+        began = time.perf_counter()
+        try:
+            reply = await self.agent.model.reply(prompt)
+        except ModelError:
+            self._lost = time.perf_counter() - began
+            raise
         turn = Turn(
             text=reply.message.text,
             calls=tuple(map(str, self.attempt.mask(reply.message.requests))),
@@ -119,10 +132,10 @@ class Loop:
                 problem = f"The arguments are not a JSON object: {request.broken}"
             elif request.tool in (FINISH.name, GIVE_UP.name):
                 problem = f"Call {request.tool} alone, with its argument, once you have seen all."
-            elif request.tool not in entries:
+            elif not (entry := entries.get(request.tool) or toolbox.entries().get(request.tool)):
                 problem = f"There is no tool {request.tool}. There are: {', '.join(entries)}."
             else:
-                result = await entries[request.tool].use(request.arguments)
+                result = await entry.use(request.arguments)
                 return Message(role="tool", answers=request, text=result)
         except StepError as error:
             problem = self._told(error)
@@ -167,10 +180,12 @@ class Loop:
             raise StepError("limit", message)
 
 
-def _ending(request: Request) -> tuple[Json] | None:
-    """The answer, if this call gives one."""
+def _ends(request: Request) -> bool:
+    has_answer = "answer" in request.arguments
+    return request.tool == GIVE_UP.name or (request.tool == FINISH.name and has_answer)
+
+
+def _answer(request: Request) -> Json:
     if request.tool == GIVE_UP.name:
         raise StepError("gave_up", str(request.arguments.get("reason") or "It gave no reason."))
-    if request.tool == FINISH.name and "answer" in request.arguments:
-        return (request.arguments["answer"],)
-    return None
+    return request.arguments["answer"]

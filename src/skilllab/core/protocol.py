@@ -28,8 +28,9 @@ class Protocol(Value):
         self, name: str, summary: str, text: str, tools: Iterable[str] = (), **others: Any
     ) -> None:
         needs = (tools,) if isinstance(tools, str) else tuple(dict.fromkeys(tools))
+        fields = {"name": name, "summary": summary, "text": text, "tools": needs}
         try:
-            super().__init__(name=name, summary=summary, text=text, tools=needs, **others)
+            super().__init__(**others | fields)
         except ValidationError as error:
             fault = error.errors()[0]
             raise UsageError(f"A protocol's {fault['loc'][0]} is wrong: {fault['msg']}.") from None

@@ -65,9 +65,7 @@ class Author:
         """A skill whose program the model wrote, and which repeats every demonstration."""
 
         def accept(proposal: prompts.Proposal) -> Skill:
-            secrets = {name for demo in demos for name in demo.secrets}
-            program = revisions.with_secrets(parse(proposal.program), secrets)
-            program, comparison = proved(program, demos, proposal.demo_inputs)
+            program, comparison = proved(parse(proposal.program), demos, proposal.demo_inputs)
             goals = goals_of(traces_of(demos), [parameter.name for parameter in program.inputs])
             return Skill(
                 name=name or UNNAMED,

@@ -41,7 +41,7 @@ def _candidates(skill: Skill, failure: Failure, demo: Demo, by_skill: int) -> It
     learned = _learned(rest, skill.name)
     new = learned.steps if learned else ()
     for lead in range(len(new) + 1) if failed else ():
-        for step in filter(None, (failed, lead < len(new) and _aimed(failed, new[lead]))):
+        for step in filter(None, (failed, *(_aimed(failed, one) for one in new[lead:][:1]))):
             steps = _replaced(program.steps, failed, (*new[:lead], step))
             yield program.model_copy(update={"steps": steps})
     if (whole := _learned(demo, skill.name)) and (

@@ -12,6 +12,7 @@ from skilllab.core.skill import Comparison
 from skilllab.core.values import Json
 from skilllab.synthesis.evidence import Evidence
 from skilllab.synthesis.explain.outcomes import learn_outcome
+from skilllab.synthesis.parameters import parameter
 from skilllab.synthesis.situation import Case
 from skilllab.synthesis.trace import Event, Trace
 
@@ -62,7 +63,15 @@ def proved(
             if shown != step.arguments.keys():
                 raise ProgramError(f"Step {number} must give just the arguments {sorted(shown)}.")
     steps = _expecting(program.steps, evidence.annotated(program.steps), evidence)
-    return program.model_copy(update={"steps": steps}), evidence.comparison()
+    traces = [case.trace for case in evidence.cases]
+    taken = tuple(_as_shown(p, parameter(p.name, steps, traces)) for p in program.inputs)
+    return s.Program(inputs=taken, steps=steps, output=program.output), evidence.comparison()
+
+
+def _as_shown(proposed: s.Parameter, shown: s.Parameter) -> s.Parameter:
+    accepts = shown.accepts if shown.secret else proposed.accepts | shown.accepts
+    required = shown.required and "default" not in accepts
+    return shown.model_copy(update={"accepts": accepts, "required": required})
 
 
 def _events(evidence: Evidence, step: s.Statement) -> list[Event]:

@@ -1,6 +1,6 @@
 """The changes that are made to a program at a model's word. None alters what it was shown to do."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from skilllab.core.errors import ProgramError
 from skilllab.core.program import expressions as e
@@ -56,11 +56,6 @@ def explained(program: s.Program, meanings: Mapping[str, str]) -> s.Program:
     return program.model_copy(update={"inputs": inputs})
 
 
-def with_secrets(program: s.Program, names: Collection[str]) -> s.Program:
-    inputs = tuple(p.model_copy(update={"secret": p.name in names}) for p in program.inputs)
-    return program.model_copy(update={"inputs": inputs})
-
-
 def fitted(program: s.Program, tools: Iterable[Tool], inputs: Iterable[str]) -> s.Program:
     """Checked against a page's tools, which alone say whether a call only reads."""
     offered = {tool.name: tool for tool in tools}
@@ -68,6 +63,8 @@ def fitted(program: s.Program, tools: Iterable[Tool], inputs: Iterable[str]) -> 
         raise ProgramError(f"No step uses the input {min(idle)!r}.")
 
     def fit(node: Json) -> Json:
+        if isinstance(node, s.Parameter):
+            return node.model_copy(update={"secret": bool(SECRET_NAME.search(node.name))})
         if not isinstance(node, s.CallTool):
             return node
         if (tool := offered.get(node.tool)) is None:
@@ -77,8 +74,7 @@ def fitted(program: s.Program, tools: Iterable[Tool], inputs: Iterable[str]) -> 
             raise ProgramError(f"{tool.name} takes {sorted(known)}, and no {min(strange)!r}.")
         return node.model_copy(update={"read_only": tool.read_only})
 
-    secrets = [p.name for p in program.inputs if SECRET_NAME.search(p.name)]
-    return with_secrets(rewrite(program, fit), secrets)
+    return rewrite(program, fit)
 
 
 def _given(step: object) -> dict[str, e.Expr]:

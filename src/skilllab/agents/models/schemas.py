@@ -40,9 +40,9 @@ def unwrapped(message: Message, sent: Prompt) -> Message:
 def _at_level(tool: Tool, level: int) -> Tool:
     written = tool.input_schema
     schema = {k: v for k, v in written.items() if k != "$schema" and not k.startswith("x-")}
-    schema |= {"type": "object", "properties": _record(written.get("properties"))}
     if level:
-        schema = _basic(schema, written, DEEPEST)
+        schema = _basic(schema | {"type": "object"}, written, DEEPEST)
+    schema |= {"type": "object", "properties": _record(schema.get("properties"))}
     is_flat = all(
         NAME.fullmatch(name) and _record(one).get("type") in SCALARS
         for name, one in schema["properties"].items()
