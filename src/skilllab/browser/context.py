@@ -33,6 +33,8 @@ class Context:
         self.heard: Signal[[Tab, Frame, Message]] = Signal()
         self.joined: Signal[[Tab, Channel]] = Signal()
         """A tab, or a frame in a process of its own, is about to start."""
+        self.steered: Signal[[str, bool]] = Signal()
+        """The browser, not the page, is taking a tab to this address; and whether as a reload."""
         self.tabs: list[Tab] = []
         self.prompts = Prompts(self.changed)
         self.downloads = Downloads(downloads, self.changed)
@@ -47,7 +49,7 @@ class Context:
         """The origins that the tabs of a watched context went to or were redirected through."""
         self._fronted: list[Tab] = []
         documents = itertools.chain([0], itertools.count())  # the blank page uses up no number
-        self._setup = Setup(watched, documents, self.changed, self.heard)
+        self._setup = Setup(watched, documents, self.changed, self.heard, self.steered)
         self._scripts: list[str] = []
         self._popup_due = 0.0
 
@@ -68,6 +70,10 @@ class Context:
             raise StepError("browser_crashed", "The page crashed. Open it again.")
         if not self.tabs:
             raise StepError("page_closed", "The page is closed. Open it again with lab.open().")
+
+    @property
+    def frames(self) -> list[Frame]:
+        return [frame for tab in self.tabs for frame in tab.frames.values()]
 
     @property
     def channels(self) -> list[Channel]:

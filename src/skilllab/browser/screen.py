@@ -91,8 +91,7 @@ class Screen:
         await self.context.tab.main.run("rehearse")
 
     def _children(self, frame: Frame) -> list[Frame]:
-        frames = (each for tab in self.context.tabs for each in tab.frames.values())
-        return [each for each in frames if each.parent is frame]
+        return [each for each in self.context.frames if each.parent is frame]
 
     async def _read(self, frame: Frame) -> None:
         last = self._last.get(frame) or Snapshot(url=frame.url)

@@ -31,7 +31,7 @@ async def until(changed: Signal[[]], holds: Callable[[], object], seconds: float
     if holds():
         return True
     met = asyncio.Event()
-    disconnect = changed.connect(lambda: holds() and met.set())
+    disconnect = changed.connect(lambda: met.set() if holds() else None)
     try:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):

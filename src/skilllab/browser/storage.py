@@ -36,7 +36,7 @@ async def read_login(context: Context) -> Login:
         kept = {key: value for key, value in cookie.items() if key in COOKIE_KEYS}
         expiry = {} if cookie["session"] else {"expires": cookie["expires"]}
         login["cookies"]["{domain} {path} {name}".format(**cookie)] = kept | expiry
-    for frame in [frame for tab in context.tabs for frame in tab.frames.values()]:
+    for frame in context.frames:
         with suppress(Gone, Blocked):
             context.prompts.check_clear()
             if stored := await frame.run("storedItems"):

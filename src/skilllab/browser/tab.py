@@ -24,6 +24,7 @@ class Setup:
     changed: Signal[[]]
     heard: Signal[["Tab", Frame, Message]]
     """What our code in a page reports."""
+    steered: Signal[[str, bool]]
 
 
 class Tab:
@@ -146,7 +147,10 @@ class Tab:
 
     def _started(self, event: Message) -> None:
         if frame := self.frames.get(event["frameId"]):
-            frame.loading = event["navigationType"] not in SAME_DOCUMENT
+            kind = event["navigationType"]
+            if frame is self.main and not frame.navigating and kind != "sameDocument":
+                self._setup.steered.emit(event["url"], kind.startswith("reload"))
+            frame.loading = kind not in SAME_DOCUMENT
             self.changed.emit()
 
     def _stopped(self, event: Message) -> None:

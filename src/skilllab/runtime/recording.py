@@ -55,6 +55,7 @@ class Recording:
         return names | {value: declared[value] for value in names.keys() & declared.keys()}
 
     def demo(self, end: Scene) -> Demo:
+        self.recorder.check_whole()
         entries = self._entries()
         if not entries:
             raise RecordingError(
@@ -68,7 +69,7 @@ class Recording:
         secrets = tuple(dict.fromkeys(n for n in names.values() if secret_mark(n) in used))
         identity = uuid.uuid4().hex[:8]
         words = re.findall(r"[^\W_]+", self.goal.lower())[:5] or ["demo"]
-        state = self.recorder.state
+        state = self.recorder.aftermath.state
         scenes = [e.scene.model_copy(update={"state": arrived(e.state)}) for e in entries]
         return Demo(
             id=identity,
@@ -79,8 +80,8 @@ class Recording:
             start=mask(self.start).model_copy(update={"origin": self.start.origin}),
             steps=steps,
             scenes=mask.scenes([*scenes, end]),
-            tools=tuple(self.recorder.tools.values()),
-            origins=tuple(sorted(self.recorder.origins - {self.start.origin})),
+            tools=tuple(self.recorder.aftermath.tools.values()),
+            origins=tuple(sorted(self.recorder.aftermath.origins - {self.start.origin})),
             end_state=None if state is NO_STATE else mask(state),
             readers=tuple(self.recorder.states.readers) if state is NO_STATE else (),
             made_by=self.made_by,
@@ -88,7 +89,7 @@ class Recording:
 
     def _entries(self) -> list[Entry]:
         """Reading a protocol is no part of the task."""
-        kept = self.recorder.timeline.kept(opted_in=self.recorder.state is not NO_STATE)
+        kept = self.recorder.timeline.kept(opted_in=self.recorder.aftermath.state is not NO_STATE)
         return [
             entry
             for entry in kept
@@ -99,10 +100,10 @@ class Recording:
 
     def _secrets_seen(self) -> Iterator[tuple[str, str]]:
         yield from secret_arguments(None, self.inputs).items()
-        yield from (each for each in self.recorder.secrets.values() if each[1])
+        yield from (each for each in self.recorder.gestures.secrets.values() if each[1])
         for entry in self.recorder.timeline.entries:
             if entry.step.kind == "call":
-                tool = self.recorder.tools.get(entry.step.tool)
+                tool = self.recorder.aftermath.tools.get(entry.step.tool)
                 yield from secret_arguments(tool, entry.step.arguments).items()
 
     def _portable(self, step: Step) -> Step:

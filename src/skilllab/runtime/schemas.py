@@ -15,8 +15,8 @@ def fault(schema: dict[str, Json], data: Json) -> str | None:
     """What is wrong with the data, or None."""
     try:
         orjson.dumps(data)
-    except TypeError as error:
-        return f"only JSON values can be given ({error})"
+    except TypeError as refusal:
+        return f"only JSON values can be given ({refusal})"
     if (validator := _validator(orjson.dumps(schema))) is None:
         return None
     from jsonschema.exceptions import best_match

@@ -33,7 +33,7 @@ def secret_arguments(tool: Tool | None, arguments: Mapping[str, Json]) -> dict[s
         )
         return bool(marked or SECRET_NAME.search(name))
 
-    found = {}
+    found: dict[str, str] = {}
     for name, value in arguments.items():
         if isinstance(value, dict):
             found |= secret_arguments(None, value)
@@ -61,7 +61,7 @@ class Mask:
         self._pattern = re.compile("|".join(("«[^«»]*»", *patterns)))
 
     def __call__(self, data: T) -> T:
-        return self._masked(data) if self._marks else data  # type: ignore[no-any-return]
+        return self._masked(data) if self._marks else data
 
     def hides(self, data: Json) -> bool:
         return bool(self(data) != data)

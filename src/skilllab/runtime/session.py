@@ -193,13 +193,13 @@ class Session:
             raise UsageError(f"secrets names {sorted(unknown)}, which are not among the inputs.")
         self.keep_secret({name: inputs[name] for name in secrets})
         recorder = Recorder(self.screen, self.screencast)
-        recorder.know_files([value for value in inputs.values() if isinstance(value, str)])
+        recorder.gestures.know_files([value for value in inputs.values() if isinstance(value, str)])
         try:
             await self.within(TIMEOUT_SECONDS, "Starting to record", recorder.start())
         except BaseException:
             await recorder.close()
             raise
-        state = None if recorder.state is NO_STATE else recorder.state
+        state = None if recorder.aftermath.state is NO_STATE else recorder.aftermath.state
         start = self.start.model_copy(update={"state": state})
         self.recording = Recording(recorder, start, name, made_by, goal, inputs, self.secrets)
         self.changed.emit()

@@ -172,7 +172,7 @@ class Viewer:
     def _announce(self) -> None:
         """Tells each new document whether anyone is looking."""
         source = f"viewing({'true' if self._stop_stream else 'false'})"
-        for frame in (frame for tab in self._context.tabs for frame in tab.frames.values()):
+        for frame in self._context.frames:
             if (realm := frame.lab_realm) and frame.document not in self._viewed:
                 self._viewed.add(frame.document)
                 realm.post(source)

@@ -2,6 +2,7 @@
 
 from asyncio import Future
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from skilllab.core.action import MARKS, Action, Verb
 from skilllab.core.demo import Scene, Step
@@ -103,9 +104,17 @@ class Timeline:
             self.entries.remove(calls[-1])
         self.entries.append(entry)
 
-    def since_last_call(self) -> list[Entry]:
-        calls = (at for at, entry in enumerate(self.entries) if not entry.action)
-        return self.entries[max(calls, default=-1) + 1 :]
+    def add_answer(self, action: Action, dialog: Scene, during: Entry | None) -> None:
+        """Adds the answer to a dialog. If a call opened that, it must be ready before the call."""
+        if during in self.entries:
+            self.entries.insert(self.entries.index(during), Entry(action, during.scene, True))
+        elif dialog.snapshot:
+            shown = action.model_copy(update={"target": 0, "label": dialog.snapshot.describe(0)})
+            self.entries.append(Entry(shown, dialog))
+
+    def keep_since_last_call(self) -> None:
+        for entry in takewhile(lambda each: each.action, reversed(self.entries)):
+            entry.matters = True
 
     def kept(self, *, opted_in: bool) -> list[Entry]:
         """The entries that are steps. Where the site reports its actions, most UI use is not."""

@@ -1,0 +1,69 @@
+"""A real window, used through the X server as a person would use it."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import pytest
+
+import skilllab as sl
+
+pytestmark = pytest.mark.skipif(
+    not all(map(shutil.which, ("Xvfb", "xdotool", "chromium"))),
+    reason="needs Xvfb, xdotool and a full Chromium",
+)
+ON_SCREEN = """selector => {
+  const box = document.querySelector(selector).getBoundingClientRect();
+  const top = screenY + outerHeight - innerHeight;
+  return [screenX + box.x + box.width / 2, top + box.y + box.height / 2].map(Math.round).map(String);
+}"""
+
+
+@pytest.fixture
+def display(monkeypatch, tmp_path_factory):
+    # A real address bar would also ask a search engine for suggestions.
+    offline = tmp_path_factory.mktemp("bin") / "chromium"
+    rules = "MAP * ~NOTFOUND, EXCLUDE localhost"
+    offline.write_text(f'#!/bin/sh\nexec chromium "$@" --host-resolver-rules="{rules}"\n')
+    offline.chmod(0o755)
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+        monkeypatch.setenv("SKILLLAB_CHROMIUM", str(offline))
+        yield
+        server.terminate()
+
+
+def xdotool(*words):
+    subprocess.run(["xdotool", *words], check=True, env=os.environ)
+
+
+def eventually(holds):
+    deadline = time.monotonic() + 30
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_demonstration_in_a_headed_window_replays_headless(display, tmp_path, start_server):
+    form = """<style>* { font-size: 40px }</style>
+      <form action=done.html><label>Name <input name=name></label><button>Save</button></form>"""
+    server = start_server({"index.html": "Home", "form.html": form, "done.html": "<h1>Saved</h1>"})
+    with sl.Lab(tmp_path) as lab:
+        page = lab.open(server.url, headed=True)
+        with page.record(inputs={"name": "Ada"}) as recording:
+            xdotool("mousemove", *page.evaluate(ON_SCREEN, "body"), "key", "ctrl+l", "sleep", "1")
+            xdotool("type", f"{server.url}form.html\n")
+            eventually(lambda: page.url == f"{server.url}form.html")
+            page.screenshot()  # a page takes input once it has been painted
+            xdotool("mousemove", *page.evaluate(ON_SCREEN, "input"), "click", "1", "type", "Ada")
+            xdotool("mousemove", *page.evaluate(ON_SCREEN, "button"), "click", "1")
+            eventually(lambda: "done" in page.url)
+        assert [str(step) for step in recording.demo.steps] == [
+            'goto "/form.html"',
+            'fill textbox "Name" "Ada"',
+            'click button "Save"',
+        ]
+        assert lab.run(lab.synthesize([recording.demo]), {"name": "Bo"}).ok
+    assert "GET /done.html?name=Bo" in server.requests
