@@ -166,7 +166,7 @@ def test_codes_tool_arguments_and_declared_secrets(lab, show):
 @given(st.text(st.characters(categories=["L", "N", "P", "S"], exclude_characters="«»"), min_size=8))
 def test_no_usual_form_of_a_secret_survives_the_mask(secret):
     mask = Mask({secret: "key"})
-    assert mask(f"a {secret} b") == "a «key» b"
+    assert mask(f"«a {secret} b»") == "«a «key» b»"
     assert mask({"to": [f"/?p={quote_plus(secret)}"]}) == {"to": ["/?p=«key»"]}
     assert "«key»" in mask(brief(secret))
 

@@ -58,7 +58,8 @@ class Mask:
             re.escape(form) if len(form) >= SHORT else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
             for form in longest_first
         )
-        self._pattern = re.compile("|".join(("«[^«»]*»", *patterns)))
+        already_masked = map(re.escape, set(self._marks.values()))
+        self._pattern = re.compile("|".join((*already_masked, *patterns)))
 
     def __call__(self, data: T) -> T:
         return self._masked(data) if self._marks else data
