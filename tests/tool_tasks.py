@@ -74,7 +74,11 @@ def best_rated_within_two_limits(chance):
 @task
 def earliest_open_slot_after_a_date(chance):
     slots = rows(
-        chance, 9, 14, date=lambda: day(chance).strftime("%d/%m/%Y"), open=lambda: chance.random() < 0.6
+        chance,
+        9,
+        14,
+        date=lambda: day(chance).strftime("%d/%m/%Y"),
+        open=lambda: chance.random() < 0.6,
     )
     after = day(chance).isoformat()
 
@@ -105,7 +109,9 @@ def nth_by_an_ordinal(chance):
 
 @task
 def last_of_a_sender(chance):
-    mail = rows(chance, 9, 14, sender=lambda: chance.choice(PEOPLE[:3]), size=lambda: chance.randint(1, 99))
+    mail = rows(
+        chance, 9, 14, sender=lambda: chance.choice(PEOPLE[:3]), size=lambda: chance.randint(1, 99)
+    )
     sender = chance.choice(PEOPLE[:3])
 
     def script(call):
@@ -118,7 +124,9 @@ def last_of_a_sender(chance):
 
 @task
 def restock_by_the_shortfall(chance):
-    shelf = rows(chance, 6, 10, on_hand=lambda: chance.randint(0, 12), minimum=lambda: chance.randint(3, 12))
+    shelf = rows(
+        chance, 6, 10, on_hand=lambda: chance.randint(0, 12), minimum=lambda: chance.randint(3, 12)
+    )
 
     def script(call):
         for item in call("list_stock")["items"]:
@@ -153,7 +161,10 @@ def close_each_with_a_status_and_a_tag(chance):
 @task
 def look_up_each_item_of_a_list(chance):
     prices = {tree: rows(chance, 3, 6, price=lambda: chance.randint(100, 9999)) for tree in TREES}
-    order = [{"tree": tree, "count": chance.randint(1, 9)} for tree in chance.sample(TREES, chance.randint(1, 4))]
+    order = [
+        {"tree": tree, "count": chance.randint(1, 9)}
+        for tree in chance.sample(TREES, chance.randint(1, 4))
+    ]
 
     def script(call):
         for line in order:
@@ -182,7 +193,9 @@ def two_lists_through_one_tool(chance):
 @task
 def a_loop_in_a_loop(chance):
     teams = rows(chance, 1, 3, name=lambda: chance.choice(TREES))
-    members = {team["id"]: rows(chance, 2, 5, active=lambda: chance.random() < 0.5) for team in teams}
+    members = {
+        team["id"]: rows(chance, 2, 5, active=lambda: chance.random() < 0.5) for team in teams
+    }
 
     def script(call):
         for team in call("list_teams"):
@@ -256,7 +269,9 @@ def cheapest_across_pages(chance):
     fares = rows(chance, 2, 13, price=lambda: chance.randint(100, 9999))
 
     def script(call):
-        call("buy", fare=best(min, list(every_page(call, "list_fares")), lambda f: f["price"])["id"])
+        call(
+            "buy", fare=best(min, list(every_page(call, "list_fares")), lambda f: f["price"])["id"]
+        )
 
     return Lesson(site({"list_fares": paged(fares)}, buy=done), "Buy the cheapest fare", {}, script)
 
@@ -275,7 +290,10 @@ def act_on_every_page(chance):
 
 @task
 def poll_until_ready(chance):
-    job, waits = code(chance), iter(["queued"] * chance.randint(0, 1) + ["running"] * chance.randint(0, 3))
+    job, waits = (
+        code(chance),
+        iter(["queued"] * chance.randint(0, 1) + ["running"] * chance.randint(0, 3)),
+    )
     title = chance.choice(TREES)
 
     def script(call):
@@ -393,13 +411,18 @@ def recover_from_a_failure_in_a_result(chance):
             saved = call("save", file=file)
         call("announce", revision=saved["revision"])
 
-    world = site({}, save=save, unlock=lambda file: state.update(locked=False) or {"ok": True}, announce=done)
+    world = site(
+        {}, save=save, unlock=lambda file: state.update(locked=False) or {"ok": True}, announce=done
+    )
     return Lesson(world, f"Save {file}", {"file": file}, script)
 
 
 @task
 def recover_within_a_loop(chance):
-    pages, state = [code(chance) for _ in range(chance.randint(2, 5))], {"paper": chance.randint(0, 3)}
+    pages, state = (
+        [code(chance) for _ in range(chance.randint(2, 5))],
+        {"paper": chance.randint(0, 3)},
+    )
 
     def print_page(page):
         if not state["paper"]:

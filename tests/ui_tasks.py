@@ -170,12 +170,15 @@ def open_sections_until_it_shows(page, _, told):
     page.click(told["inputs"]["name"])
 
 
-@task("""
+@task(
+    """
   const from = int(4, 9), level = from + ([3, -2, 1, -3][seed] ?? int(-3, 5));
   draw(`<p>Temperature: <output>${from}</output></p>` + button("Colder", "$('output').value--")
     + button("Warmer", "$('output').value++") + button("Apply", "tell('Set to ' + $('output').value)"));
   return {goal: `Set it to ${level}`, inputs: {level}, gap: level - from, wanted: [`Set to ${level}`]};
-""", demos=4)
+""",
+    demos=4,
+)
 def step_either_way(page, _, told):
     for _ in range(abs(told["gap"])):
         page.click("Warmer" if told["gap"] > 0 else "Colder")
@@ -215,24 +218,30 @@ def look_a_value_up_in_a_row(page, _, told):
     page.click("Call")
 
 
-@task("""
+@task(
+    """
   const limit = int(300, 600), amount = limit + ([90, -40, 0, 1][seed] ?? int(-200, 200));
   draw(`<dl><dt>Claim<dd>${int(1000, 9999)}<dt>Amount<dd>$${amount}.00</dl>`
     + button("Approve", "tell('Approved')") + button("Escalate", "tell('Escalated')"));
   return {goal: `Escalate the claim if its amount is over $${limit}, or else approve it`, inputs: {limit},
     wanted: [amount > limit ? "Escalated" : "Approved"]};
-""", demos=4)
+""",
+    demos=4,
+)
 def branch_on_a_shown_amount(page, _, told):
     page.click("Escalate" if told["wanted"] == ["Escalated"] else "Approve")
 
 
-@task("""
+@task(
+    """
   const badge = ["Draft", "Live", "Live", "Draft"][seed] ?? pick(["Draft", "Live"]), title = pick(NAMES);
   draw(`<p>Status: <b class=badge>${badge}</b></p><label>Title <input></label>` + button("Publish", "tell('Published')")
     + button("Save", "tell('Saved ' + $('input').value)"));
   return {goal: `Retitle it ${title}, and publish it if it is a draft`, inputs: {title},
     wanted: [`Saved ${title}`, ...(badge == "Draft" ? ["Published"] : [])]};
-""", demos=4)
+""",
+    demos=4,
+)
 def an_optional_step_by_a_shown_status(page, _, told):
     page.fill("Title", told["inputs"]["title"])
     page.click("Save")
@@ -266,14 +275,17 @@ def visit_each_row_and_read_it(page, recording, told):
         page.click("Back")
 
 
-@task("""
+@task(
+    """
   let funds = [0, 1, 0, 1][seed] ?? int(0, 1);
   const wanted = [...(funds ? [] : ["Topped up"]), "Sent"];
   window.send = () => { $("[role=alert]").textContent = funds ? "" : "Payment failed: balance too low."; if (funds) tell("Sent"); };
   window.topUp = () => { funds = 1; $("[role=alert]").textContent = ""; tell("Topped up"); };
   draw(button("Send", "send()") + button("Top up", "topUp()") + "<p role=alert></p>");
   return {goal: "Send it, and top up only if need be", inputs: {}, wanted};
-""", demos=4)
+""",
+    demos=4,
+)
 def recover_from_an_error_on_the_page(page, _, told):
     page.click("Send")
     if "Topped up" in told["wanted"]:

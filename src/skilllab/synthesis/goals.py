@@ -47,7 +47,7 @@ def goal_of(sentence: str, inputs: Mapping[str, Json]) -> Goal:
             for at, part in enumerate(parts)
             if isinstance(part, str) and (found := pattern.search(part))
         )
-        if spoken and (hit := next(hits, None)):
+        if sentence and spoken and (hit := next(hits, None)):
             at, found = hit
             parts[at : at + 1] = [
                 found.string[: found.start()],
@@ -167,7 +167,8 @@ def match_goal(
     )
     if len(options) > 1:
         raise UsageError(
-            f"{sentence!r} can be read as {options[0]} or as {options[1]}. Give {skill.name} its inputs by name."
+            f"{sentence!r} can be read as {options[0]} or as {options[1]}. "
+            f"Give {skill.name} its inputs by name."
         )
     return skill, options[0]
 

@@ -145,7 +145,7 @@ def search(task: Task, inputs: Sequence[str]) -> Progress:
     try:
         found = attempt.solve(start)
     except OutOfBudget:
-        message = f"The search budget ({BUDGET} tries or {PATIENCE} s) ran out before a program was found."
+        message = f"The search budget ran out ({BUDGET} tries, or {PATIENCE} s)."
         raise OutOfBudget(
             f"{message} {parting(attempt.furthest or start, attempt.obstacle)}"
         ) from None

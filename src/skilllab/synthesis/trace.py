@@ -71,7 +71,7 @@ class Event:
     def kind(self) -> Label:
         return self.label if self.is_fixture else self.shape
 
-    @property
+    @cached_property
     def verb(self) -> str:
         """The tool, or the kind of action. Steps that differ in this are never one step."""
         return f"{self.step.tool}()" if isinstance(self.step, Call) else self.step.verb

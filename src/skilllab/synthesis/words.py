@@ -46,10 +46,14 @@ SUPERLATIVES = {
 """For each direction: the words that ask for it, with the fields that they imply."""
 
 COMPARISONS = {
-    "at_most": r"at most|up to|no (?:more|later) than|not (?:over|above)|within|\bmax|or less|or fewer",
-    "at_least": r"at least|no (?:less|fewer|earlier) than|\bmin(?:imum)?\b|or more|or better|or higher",
-    "below": r"under|below|before|(?<!no )(?:less|fewer|cheaper|lower|smaller|earlier|shorter) than",
-    "above": r"\bover\b|above|after|exceed|(?<!no )(?:more|greater|higher|larger|later|longer) than",
+    "at_most": r"at most|up to|no (?:more|later) than|not (?:over|above)|within|\bmax"
+    r"|or less|or fewer|or under|or below",
+    "at_least": r"at least|no (?:less|fewer|earlier) than|\bmin(?:imum)?\b"
+    r"|or more|or better|or higher|or over|or above",
+    "below": r"under|below|before"
+    r"|(?<!no )(?:less|fewer|cheaper|lower|smaller|earlier|shorter) than",
+    "above": r"\bover\b|above|after|exceed"
+    r"|(?<!no )(?:more|greater|higher|larger|later|longer|older) than",
 }
 POSITIONS = {
     "first": r"\b(first|top|any|1st)\b(?! name|.rated)",
@@ -64,6 +68,8 @@ def words_in(name: str, stem: bool = True) -> tuple[str, ...]:
 
 
 def stem_of(word: str) -> str:
+    if word in ("rated", "rating", "ratings"):  # a rate is something else
+        return "rating"
     return re.sub(r"(?<=\w{3})(ing|ed|es|s|e)$|(?<=\w\w)(ed|es)$", "", word)
 
 

@@ -15,7 +15,7 @@ ACTIONS = {
     "select": "Select {value} in {target}",
     "check": "Set {target} to {value}",
     "press": "Press {value} in {target}",
-    "scroll": "Scroll {target} to load more",
+    "scroll": "Scroll {target}",
     "upload": "Choose the file {value}",
     "accept": "Accept the dialog",
     "dismiss": "Dismiss the dialog",
@@ -85,7 +85,8 @@ def sentence(step: s.Statement, used: set[str]) -> str:
             text = f"Run the skill `{step.skill}`{f' with {given}' if given else ''}."
             return text + (f" Call its output `{step.into}`." if step.into in used else "")
         case s.Reach():
-            return f"Read the state, and follow known recipes until {goal_in_words(step)}."
+            text = f"Read the state, and follow known recipes until {goal_in_words(step)}."
+            return text + (f" Call what was reached `{step.into}`." if step.into in used else "")
         case s.Let():
             return f"Take {phrase(step.value)}. Call it `{step.into}`."
         case s.Look():
@@ -112,9 +113,5 @@ def action(step: s.Act) -> str:
     if step.verb == "drag":
         return f"Drag {target} {f'onto {phrase(step.onto)}' if step.onto else f'by {value}'}"
     words = ACTIONS.get(step.verb) or f"{step.verb.replace('_', '-').capitalize()} {{target}}"
-    extra = (
-        f" with {value}"
-        if value and "{value}" not in words and step.verb not in ("scroll", "read")
-        else ""
-    )
+    extra = f" with {value}" if value and "{value}" not in words and step.verb != "read" else ""
     return words.format(target=target, value=value) + extra

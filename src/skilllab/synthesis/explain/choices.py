@@ -110,7 +110,7 @@ def picks(
                 )
                 cost = test.cost + ranking.cost - 0.5 * bool(same) - 1.4 * names
                 cost += 0.5 * (ranking.rule == "only" and not test.filters)
-                fits.append((cost, test, ranking.rule, ranking.by and ranking.by.expr))
+                fits.append((cost, test, ranking.rule, ranking.by.expr if ranking.by else None))
         if len(test.filters) < 2 and all(test.passed >> group[0] & 1 for group in groups):
             ranks = tuple(
                 (test.passed & (2 << group[0]) - (1 << span.start)).bit_count()

@@ -143,7 +143,7 @@ class Split:
             for value, names in zip(values, done, strict=True)
             if isinstance(value, str) and key_words(value) and key_words(value) <= key_words(names)
         }
-        return len(named) > 1
+        return len(named) > 1 and as_number(term) is None
 
     def of_constants(self, term: Term, base: float) -> Iterator[Term]:
         hints = self.situation.task.hints
@@ -163,6 +163,11 @@ class Split:
             elif spelled or term.values.count(value) > 1 or letters(term.name) in STATUS_KEYS:
                 atom = relation("equals", term, constant(value), base + (1.2 if spelled else 1.6))
                 yield from (atom, negated(atom))
+        if self.is_mode(term):
+            for flag in (True, False):
+                if len(modes := sorted(set(self.side(term, flag)), key=repr)) > 1:
+                    atom = relation("among", term, constant(modes), 0.4)
+                    yield atom if flag else negated(atom)
         if not number or not number.whole:
             return
         for bound, function in product(sorted({0, *hints.numbers}), OPPOSITE):
@@ -205,11 +210,12 @@ class Split:
         if is_identifier(left.name) or is_identifier(right.name):
             return
         related = akin(left.name, right.name)
+        stated = self.situation.task.hints.comparison(right.input or right.name)
         pairs = [(as_number(left), as_number(right))]
-        for ours, theirs in product(as_dates(left), as_dates(right)):
-            pattern = pattern_of(ours)
-            coarse = theirs.through("write_date", pattern, cost=0).through("date", pattern, cost=0)
-            pairs.append((ours, theirs if coarse.values == theirs.values else coarse))
+        for date, other in product(as_dates(left), as_dates(right)):
+            pattern = pattern_of(date)
+            coarse = other.through("write_date", pattern, cost=0).through("date", pattern, cost=0)
+            pairs.append((date, other if coarse.values == other.values else coarse))
         for ours, theirs in pairs:
             if ours and theirs:
                 extra = base + ours.cost - left.cost + theirs.cost - right.cost
@@ -217,12 +223,8 @@ class Split:
                 for function in OPPOSITE:
                     cost = order_cost(self.situation, function, ours, theirs)
                     if cost < 1.6 or len(self.flags) > 2:
-                        yield relation(
-                            function,
-                            ours,
-                            theirs,
-                            extra + max(cost, 1.0) + 0.3 - 0.5 * (cost < 0.8 or cost == 1.4),
-                        )
+                        cost = max(cost, 1.0) + 0.3 - 0.5 * (function == stated)
+                        yield relation(function, ours, theirs, extra + cost)
 
     def of_targets(self) -> Iterator[Term]:
         """Whether the element that one side went on to act on is there."""

@@ -18,33 +18,21 @@ MARKS = ("@", ",", ":", "/", "-", ".", "|", "_", ">")
 PLACES = (1, -1, 2, 3, -2, 4, 5)
 LONGEST_SOURCE = 2000
 
-DAYS = {
-    "YYYY-MM-DD": 0.0,
-    **{
-        mark.join(order)
-        .replace("D", "DD" if padded else "D")
-        .replace("M", "MM" if padded else "M"): (0.0 if padded else 0.5)
-        + 0.5 * ("YYYY" not in order)
-        + 0.5 * (mark == "." and order[0] == "M")
-        for mark, padded, year in product("/.-", (True, False), ("YYYY", "YY"))
-        for order in (("D", "M", year), ("M", "D", year))
-    },
-    "YYYY/MM/DD": 0.0,
-    "YYYYMMDD": 0.5,
-    **{
-        weekday + form.replace("D", day).replace("#", month): 0.5 * (day == "DD")
-        + 0.1 * (month == "MMM")
-        for weekday, day, month in product(
-            ("", "dddd, ", "ddd, ", "ddd "), ("D", "DD", "Do"), ("MMMM", "MMM")
-        )
-        for form in ("# D, YYYY", "D # YYYY", "# D YYYY", "D-#-YYYY", "# D", "D #")
-    },
-    "MMMM YYYY": 0.0,
-    "MMM YYYY": 0.1,
-    "YYYY-MM": 0.0,
-    "MM/YYYY": 0.0,
-    "MM/YY": 0.5,
-}
+
+def days() -> Iterator[tuple[str, float]]:
+    for mark, size, year in product("/.-", (2, 1), ("YYYY", "YY")):
+        day, month, cost = "D" * size, "M" * size, 0.5 * (size == 1) + 0.5 * (year == "YY")
+        yield mark.join((day, month, year)), cost
+        yield mark.join((month, day, year)), cost + 0.5 * (mark == ".")
+    weekdays, forms = ("", "dddd, ", "ddd, ", "ddd "), ("# D, YYYY", "D # YYYY", "# D YYYY")
+    for weekday, day, month in product(weekdays, ("D", "DD", "Do"), ("MMMM", "MMM")):
+        for form in (*forms, "D-#-YYYY", "# D", "D #"):
+            cost = 0.5 * (day == "DD") + 0.1 * (month == "MMM")
+            yield weekday + form.replace("D", day).replace("#", month), cost
+
+
+DAYS = {"YYYY-MM-DD": 0.0, "YYYY/MM/DD": 0.0, "YYYYMMDD": 0.5, **dict(days())}
+DAYS |= {"MMMM YYYY": 0.0, "MMM YYYY": 0.1, "YYYY-MM": 0.0, "MM/YYYY": 0.0, "MM/YY": 0.5}
 TIMES = {"HH:mm": 0.0, "H:mm": 0.5, "HH:mm:ss": 0.0, "h:mm A": 0.0, "h:mm a": 0.0, "h:mma": 0.0}
 TIMES |= {"h:mmA": 0.0, "hh:mm A": 0.5}
 MOMENTS = (

@@ -15,6 +15,8 @@ from skilllab.synthesis.screen import Way, ways
 from skilllab.synthesis.situation import Situation
 
 CERTAIN = 0.5
+OWN_ROW = 1.0
+"""What it saves that the element is in a row which the program already has in hand."""
 
 
 def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
@@ -22,18 +24,22 @@ def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
     pages = [case.trace.page(case.at) for case in situation.cases]
     examples = list(zip(pages, refs, strict=True))
     best: list[Guess] = []
-    for way in ways_to(situation, examples):
-        guesses = contenders(by_way(situation, way, refs))
-        if guesses and (not best or guesses[0].cost < best[0].cost):
-            best = guesses
-        if best and way.listing is None and best[0].cost < CERTAIN and not situation.idle:
-            break
+    for lists in (False, True):
+        for way in ways_to(situation, examples, lists):
+            guesses = contenders(by_way(situation, way, refs))
+            if guesses and (not best or guesses[0].cost < best[0].cost):
+                best = guesses
+            is_own_row = bool(best) and best[0].cost == way.cost - OWN_ROW
+            if is_own_row or (best and not lists and best[0].cost < CERTAIN and not situation.idle):
+                return best
     return best
 
 
-def ways_to(situation: Situation, examples: Sequence[tuple[Snapshot, int]]) -> list[Way]:
-    key = ("ways", *((id(page), ref) for page, ref in examples))
-    return situation.task.recall(key, lambda: ways(examples))
+def ways_to(
+    situation: Situation, examples: Sequence[tuple[Snapshot, int]], lists: bool = True
+) -> list[Way]:
+    key = ("ways", lists, *((id(page), ref) for page, ref in examples))
+    return situation.task.recall(key, lambda: ways(examples, lists=lists))
 
 
 def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Guess]:
@@ -45,7 +51,7 @@ def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Gues
         element = e.Element(target=way.target, within=e.apply("again", e.Var(name=name), records))
         is_row = all(get(case.stored[name][-1], "text") is not None for case in situation.cases)
         if is_row and [get(found, "ref") for found in situation.values(element)] == list(refs):
-            yield Guess(element, way.cost - 1)
+            yield Guess(element, way.cost - OWN_ROW)
             return
     source = Term(records, tuple(way.records), 0.6, "row")
     picks = which_record(situation, source, [[at] for at in way.chosen])

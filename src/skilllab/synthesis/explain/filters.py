@@ -118,7 +118,7 @@ class Filters:
         reach: float = inf,
         barred: Sequence[int] = (),
     ) -> None:
-        """Comparisons that would cost more than `reach` are not tried, nor kept if `barred` pass."""
+        """A comparison is left out if it costs more than `reach`, or a `barred` record passes."""
         self.barred = barred
         self.situation, self.table, self.groups, self.reach = situation, table, groups, reach
         self.hints = situation.task.hints
@@ -211,7 +211,7 @@ class Filters:
                 tried = {"equals": 0.3 if related or probe.given else 1.5}
             is_own = related or column.name in ("name", "text")
             is_chancy = not is_own and all(is_small_number(value) for value in probe.known)
-            seen = set()
+            seen: set[int] = set()
             for function, cost in tried.items():
                 cost += 0.7 * is_chancy
                 if function in ("starts", "ends") and self.hints.say(rf"\b({function[:-1]}|begin)"):
@@ -314,5 +314,7 @@ def order_cost(situation: Situation, function: str, left: Term, right: Term) -> 
             return cost + 0.2 + 3 * (function in ("at_least", "below"))
         cost += -1.0 if stated else 0.5
     if stated:
-        cost += -0.6 if function == stated else 0 if function == LOOSER[stated] else 1
+        cost += (
+            -0.6 - 0.4 * related if function == stated else 0 if function == LOOSER[stated] else 1
+        )
     return cost

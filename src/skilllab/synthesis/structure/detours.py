@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from skilllab.core.action import MARKS, Action
 from skilllab.core.program.formats import text_of
-from skilllab.synthesis.situation import Case, Situation
+from skilllab.synthesis.situation import Case, Situation, Task
 from skilllab.synthesis.structure.moves import Move, Places, Progress, joins
-from skilllab.synthesis.trace import SETTINGS, Event
+from skilllab.synthesis.trace import SETTINGS, Event, Trace
 
 LONGEST_DETOUR = 4
 
@@ -28,7 +28,7 @@ def detours(situation: Situation) -> Iterator[Move]:
             if head
         ]
     for ends in dict.fromkeys(options):
-        costs = [waste(case, end) for case, end in zip(cases, ends, strict=True)]
+        costs = [waste(situation.task, case, end) for case, end in zip(cases, ends, strict=True)]
         if ends != starts and None not in costs:
             everywhere = all(
                 end > at and case.event.step.kind == "action"
@@ -62,13 +62,24 @@ def is_refined(event: Event, following: Event) -> bool:
     )
 
 
-def waste(case: Case, end: int) -> float | None:
+def is_polled(event: Event, following: Event) -> bool:
+    """Whether a read is made again at once, and has news."""
+    is_again = event.reads and (event.verb, event.slots) == (following.verb, following.slots)
+    return is_again and event.call.result != following.call.result
+
+
+def waste(task: Task, case: Case, end: int) -> float | None:
     """The cost of calling a case's next steps needless, or None if one of them cannot be."""
     events = case.trace.events[case.at : end]
     if 1 < len(events) <= LONGEST_DETOUR and is_round_trip(events):
         return 1.6 * len(events)
-    costs = [needless(case, at) for at in range(case.at, end)]
-    return None if None in costs else sum(filter(None, costs))
+    total = 0.0
+    for at in range(case.at, end):
+        cost = task.recall(case.trace.events[at], partial(needless, case.trace, at))
+        if cost is None:
+            return None
+        total += cost
+    return total
 
 
 def is_round_trip(events: list[Event]) -> bool:
@@ -81,20 +92,22 @@ def reveals(hover: Event, following: Event) -> bool:
     return target is not None and not hover.before.has(target)
 
 
-def needless(case: Case, at: int) -> float | None:
-    event, later = case.trace.events[at], case.trace.events[at + 1 :]
+def needless(trace: Trace, at: int) -> float | None:
+    event, later = trace.events[at], trace.events[at + 1 :]
     if event.failure is not None:
         return (
             1.6 if event.reads or not any(o.is_retry and o.verb == event.verb for o in later) else 6
         )
-    if event in case.trace.sources:
+    if event in trace.sources:
         return None
+    if any(is_polled(*pair) for pair in pairwise(trace.events[max(at - 1, 0) : at + 2])):
+        return 6
     if later and is_refined(event, later[0]):
         return 0
     if event.reads:
         if later and later[0].verb == event.verb:
             return 1.2
-        return 1.6 if any(not other.reads for other in case.trace.events) or later else 3
+        return 1.6 if any(not other.reads for other in trace.events) or later else 3
     if isinstance(event.step, Action) and event.verb not in (*MARKS, "scroll", "accept"):
         is_refilled = event.verb in ("fill", "select") and any(
             (other.label, other.action.target) == (event.label, event.step.target)

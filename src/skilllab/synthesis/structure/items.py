@@ -136,14 +136,12 @@ def place_of(event: Event, listing: Listing, records: Sequence[Json]) -> int:
     node = event.before.node(event.action.target)
     rows = {(row.ref, row.text) for row in (node, *islice(node.ancestors, listing.rise + 2))}
     refs, texts = zip(*rows, strict=True)
-    for is_it in (
-        lambda record: (record["ref"], record["text"]) in rows,
-        lambda record: record["text"] in texts,
-        lambda record: record["ref"] in refs,
-    ):
-        if found := [at for at, record in enumerate(records) if is_it(record)]:
-            return found[0]
-    return -1
+    likeness = [
+        ((record["ref"], record["text"]) in rows, record["text"] in texts, record["ref"] in refs)
+        for record in records
+    ]
+    best = max(likeness, default=())
+    return likeness.index(best) if any(best) else -1
 
 
 def invented(situation: Situation, turns: Turns) -> Iterator[Items]:

@@ -29,7 +29,7 @@ from skilllab.synthesis.structure.sampling import by_sample
 from skilllab.synthesis.structure.turns import Cuts, by_head, by_separator
 from skilllab.synthesis.trace import Event
 
-GOOD_ENOUGH = 1.35
+GOOD_ENOUGH = 1.6
 MAX_LISTS = 3
 RETRIES = 10
 ENDING = "What ends the loop"
@@ -74,7 +74,7 @@ def best_of(kinds: Sequence[Callable[[], Progress | None]], least: float) -> Pro
     found = []
     for progress in filter(None, (kind() for kind in kinds)):
         found.append(progress)
-        if progress.cost <= GOOD_ENOUGH * least:
+        if progress.cost <= least + GOOD_ENOUGH:
             break
     return min(found, key=lambda progress: progress.cost, default=None)
 

@@ -66,7 +66,8 @@ class Search:
             for move in self.moves(progress):
                 self.push(progress, move)
             plain = None if progress.failing else single(situation)
-            more = plain and self.after(progress, plain)
+            moves = (*steerings(situation, self.inner), *filter(None, [plain]))
+            more = next(filter(None, (self.after(progress, move) for move in moves)), None)
             if not more or is_complete(more) or more.cost > progress.cost + CREDIT:
                 return self.push(more)
             progress = more
@@ -107,7 +108,6 @@ class Search:
             yield from partial_actions(situation)
             yield from detours(situation)
             if self.depth < MAX_DEPTH:
-                yield from steerings(situation, self.inner)
                 yield from loops(situation, self.inner)
                 yield from branches(situation, self.inner)
         elif self.depth < MAX_DEPTH:

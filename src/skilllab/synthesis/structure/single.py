@@ -195,7 +195,7 @@ def action(situation: Situation, doing: Sequence[bool]) -> Progress:
         values = [
             case.event.action.value
             if does
-            else setting(case.trace.page(case.at), record["ref"], verb)
+            else setting(case.trace.page(case.at), get(record, "ref"), verb)
             for case, does, record in zip(situation.cases, doing, records, strict=True)
         ]
         value = value_of(situation, events[0], values)
@@ -213,7 +213,7 @@ def action(situation: Situation, doing: Sequence[bool]) -> Progress:
     if verb == "read":
         into = str(events[0].action.value or situation.scope.fresh("value"))
         pages = (case.trace.page(case.at) for case in situation.cases)
-        read = [page.read(record["ref"]) for page, record in zip(pages, records, strict=True)]
+        read = [page.read(get(record, "ref")) for page, record in zip(pages, records, strict=True)]
         situation = situation.storing(into, read, "results")
     elif target and not downloads and any(isinstance(node, e.Pick) for node in walk(target.expr)):
         into = situation.scope.fresh("row")
@@ -252,7 +252,7 @@ def element(situation: Situation, refs: Sequence[int | None]) -> Guess | None:
 
 def value_of(situation: Situation, event: Event, values: Sequence[Json]) -> Guess | None:
     verb = event.action.verb
-    if verb == "scroll":
+    if verb == "scroll" and None in values:
         values = ["end" if "end" in values else None] * len(values)
     if all(value is None for value in values):
         return None

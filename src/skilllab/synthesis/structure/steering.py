@@ -1,6 +1,7 @@
 """Arrow keys that are pressed until a number on the page is the one wanted, as on a slider."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import takewhile
 
 from skilllab.core.program import expressions as e
@@ -11,7 +12,7 @@ from skilllab.synthesis.explain.page import texts_of
 from skilllab.synthesis.explain.terms import terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.structure.loops import Loop
-from skilllab.synthesis.structure.moves import LOOP, Move, Progress, Solver, checked
+from skilllab.synthesis.structure.moves import Move, Progress, Solver, checked
 from skilllab.synthesis.structure.single import element
 
 AXES = (("ArrowRight", "ArrowLeft"), ("ArrowUp", "ArrowDown"))
@@ -25,11 +26,14 @@ def steerings(situation: Situation, solve: Solver) -> Iterator[Move]:
             cuts.append(tuple(range(case.at, case.at + sum(takewhile(bool, presses)) + 1)))
         loop = Loop(situation, solve, tuple(cuts))
         if max(loop.counts) > 1:
-            yield Move(LOOP, loop.ends, lambda loop=loop, keys=keys: steering(loop, keys))  # type: ignore[misc]
+            yield Move(1, loop.ends, partial(steering, loop, keys))
 
 
 def steering(loop: Loop, keys: tuple[str, str]) -> Progress | None:
-    """Whichever way the demonstrations went, the opposite key is taken to go the other way."""
+    """Whichever way the demonstrations went, the opposite key is taken to go the other way.
+
+    It costs what one plain step does, since it sets one control.
+    """
     ends = loop.situation.among(stops[-1] for stops in loop.stops)
     turns = loop.situation.among(turn for some in loop.turns for turn in some)
     goals = [term for term in terms_of(ends) if term.given and term.whole and as_number(term)]
@@ -47,6 +51,6 @@ def steering(loop: Loop, keys: tuple[str, str]) -> Progress | None:
             key = e.When(test=is_low, then=e.Const(value=up), otherwise=e.Const(value=down))
             press = Act(verb="press", target=target and target.expr, value=key)
             step = Until(test=e.apply("equals", here.expr, goal.expr), advance=(press,))
-            if progress := checked(loop.situation, (step,), LOOP + 1, loop.ends, events):
+            if progress := checked(loop.situation, (step,), 1, loop.ends, events):
                 return progress
     return None

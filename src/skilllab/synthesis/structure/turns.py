@@ -34,7 +34,7 @@ def by_head(cases: Sequence[Case]) -> list[Cuts]:
 
 
 def is_odd_turn(cases: Sequence[Case], cuts: Cuts, place: int) -> bool:
-    """Whether the first or last turns, and only they, all have some step. It is outside the loop."""
+    """Whether the first or last turns alone all have some step, which is then outside the loop."""
     turns = [
         [{event.kind for event in case.trace.events[start:end]} for start, end in pairwise(cut)]
         for case, cut in zip(cases, cuts, strict=True)
