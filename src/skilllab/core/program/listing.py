@@ -15,7 +15,7 @@ ACTIONS = {
     "select": "Select {value} in {target}",
     "check": "Set {target} to {value}",
     "press": "Press {value} in {target}",
-    "scroll": "Scroll {target}",
+    "scroll": "Scroll {target} to its {value}",
     "upload": "Choose the file {value}",
     "accept": "Accept the dialog",
     "dismiss": "Dismiss the dialog",
@@ -110,6 +110,8 @@ def action(step: s.Act) -> str:
     value = phrase(step.value) if step.value else ""
     if step.verb == "check" and isinstance(step.value, Const):
         return f"{'Tick' if step.value.value else 'Untick'} {target}"
+    if step.verb == "scroll" and not value:
+        return f"Scroll {target} to load more"
     if step.verb == "drag":
         return f"Drag {target} {f'onto {phrase(step.onto)}' if step.onto else f'by {value}'}"
     words = ACTIONS.get(step.verb) or f"{step.verb.replace('_', '-').capitalize()} {{target}}"

@@ -14,7 +14,7 @@ from skilllab.core.program.recipes.reaching import state_of
 from skilllab.core.tool import Call
 from skilllab.core.values import Json
 from skilllab.synthesis.trace import Trace
-from skilllab.synthesis.words import words_in
+from skilllab.synthesis.words import is_identifier, words_in
 
 JOURNALS = {"history", "events", "activity", "journal", "messages", "log"}
 REMARKS = {"last", "message", "updated", "timestamp", "hint", "now"}
@@ -147,8 +147,14 @@ def is_telling(reader: str, states: Sequence[Sequence[Json]]) -> bool:
 
 def naming_fields(traces: Sequence[Trace], states: Json) -> tuple[str, ...]:
     """The fields of listed records that hold the values by which calls and inputs name things."""
-    given = [(trace.inputs, [event.slots for event in trace.events]) for trace in traces]
-    said = {text_of(leaf) for inputs, slots in given for leaf in leaves([inputs, slots])}
+    given = (table for t in traces for table in (t.inputs, *(event.slots for event in t.events)))
+    said = {
+        text_of(leaf)
+        for table in given
+        for key, value in table.items()
+        for leaf in leaves(value)
+        if isinstance(leaf, str) or is_identifier(key)
+    }
 
     def fields(value: Json) -> Iterator[tuple[str, str]]:
         for part in value.values() if isinstance(value, dict) else value:

@@ -38,7 +38,9 @@ class Aims:
             for name in self.episodes[0].trace.inputs
             if all(episode.trace.inputs.get(name) is not None for episode in self.episodes)
         ]
-        self.consumed = {fact for r in self.book.recipes for fact in self.book.ingredients(r)}
+        goals = {episode.trace.demo.goal for episode in self.episodes}
+        self.is_one_task = len(goals) == 1 and all(goals) and not self.inputs
+        self.consumed = self.usage.consumed
 
     def find(self) -> list[Aim]:
         """What inputs name, or else what the last work gave; and whatever else was always left."""
@@ -46,17 +48,18 @@ class Aims:
         named = [aim for aim in every if aim.slots(self.inputs)]
         endings = [(e, change) for e in self.episodes for change in self.ending(e.changes)]
         last = self.fitting(endings)
-        tidying = [aim for aim in last if self.usage.is_reversible(aim.fact)]
+        tidying = [aim for aim in last if aim.fact in self.usage.reversible]
         last = [aim for aim in last if aim not in tidying]
         main = self.one_each(named) or self.chief(last)
         idle = {spare.fact for spare in self.usage.spares if not spare.users}
-        by_products = {aim.fact for aim in last} - {aim.fact for aim in main}
+        covered = {fact for aim in main for _, fact, _ in self.instances(aim.fact, aim.value)}
+        idle -= {aim.fact for aim in last}
         others = [
             aim
             for aim in every
-            if not aim.slots(self.inputs) and aim.fact not in self.consumed
-            if self.is_mentioned(aim) or (aim.fact in idle - by_products and self.is_sole(aim))
-            if not self.usage.is_reversible(aim.fact)
+            if not aim.slots(self.inputs) and aim.fact not in self.consumed | covered
+            if self.is_mentioned(aim) or (aim.fact in idle and self.is_sole(aim))
+            if aim.fact not in self.usage.reversible
         ]
         finals = [aim for ending in self.finals() for aim in self.chief(ending)]
         aims = {aim.fact: aim for aim in (*others, *finals * (not named), *main, *tidying)}
@@ -66,15 +69,14 @@ class Aims:
     def finals(self) -> Iterator[list[Aim]]:
         for episode in self.episodes:
             aims = self.fitting([(episode, c) for c in self.ending(episode.changes)[-1:]])
-            yield [aim for aim in aims if not self.usage.is_reversible(aim.fact)]
+            yield [aim for aim in aims if aim.fact not in self.usage.reversible]
 
     def ending(self, changes: Sequence[Change]) -> list[Change]:
         """From the end back: the changes that only put things back, and the one before them."""
         ending = []
         for change in reversed(changes):
             ending.append(change)
-            recipe = self.usage.recipe(change)
-            if recipe.gives or not all(map(self.usage.is_reversible, recipe.sets or ("",))):
+            if not self.usage.is_errand(self.usage.number[change]):
                 break
         return ending
 
@@ -98,7 +100,7 @@ class Aims:
         return list(chosen.values())
 
     def is_sole(self, aim: Aim, *, by_products: bool = False) -> bool:
-        """Whether a fact comes of one kind of work only and, unless allowed, is all that it gives."""
+        """Whether a fact is all that its work gives; with by-products, all that gives it."""
         makers = [r for r in self.book.recipes if aim.fact in (*self.book.products(r), *r.sets)]
         if by_products:
             return not aim.is_count or len(makers) == 1
@@ -155,6 +157,8 @@ class Aims:
                     return Aim(fact, mark(name), is_count=True, more=more)
         for more, some in readings:
             low, high = max(low for low, _ in some), min(high for _, high in some)
+            if low >= high and not more and self.is_one_task:  # somebody made one too many
+                low = min(low for low, _ in some)
             if low < high:
                 spelled = (n for word, n in SPELLED.items() if self.hints.say(rf"\b{word}\b"))
                 stated = (*self.hints.numbers, *spelled, *[1] * self.hints.say(r"\ban?\b"))

@@ -1,17 +1,14 @@
-"""From observed changes to a program that reaches their goal, and how well that explains them."""
+"""From observed changes to a program that reaches their goal."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from skilllab.core.errors import StepError
 from skilllab.core.program import expressions as e
 from skilllab.core.program import steps as s
 from skilllab.core.program.frame import get
-from skilllab.core.program.recipes.book import Book, Recipe, mark
-from skilllab.core.program.recipes.facts import Facts, item_of, parts_of
-from skilllab.core.program.recipes.reaching import posed
+from skilllab.core.program.recipes.book import Book, mark
+from skilllab.core.program.recipes.facts import Facts
 from skilllab.core.program.tree import inputs_in
 from skilllab.core.skill import Comparison
 from skilllab.core.tool import Tool
@@ -21,15 +18,20 @@ from skilllab.synthesis.finishing import doubting
 from skilllab.synthesis.parameters import parameter
 from skilllab.synthesis.recipes import grouping
 from skilllab.synthesis.recipes.changes import Change, Episode, Observed, changes_in, observe
+from skilllab.synthesis.recipes.fit import (
+    FAIR,
+    SOME,
+    explained,
+    is_clear,
+    links,
+    recurrence,
+    varies,
+)
 from skilllab.synthesis.recipes.goal import Aim, Aims, invent_inputs
 from skilllab.synthesis.recipes.needs import Usage
 from skilllab.synthesis.recipes.trays import learn_trays
 from skilllab.synthesis.trace import Trace
 from skilllab.synthesis.words import Hints
-
-FAIR = 0.5
-"""The share of the demonstrated work that plans from the same states must have too."""
-CLOSE = 0.75
 
 
 @dataclass(frozen=True)
@@ -74,18 +76,22 @@ def learn_recipes(traces: Sequence[Trace], hints: Hints, may_invent: bool) -> Le
     idle = {name: [trace.inputs.get(name) for trace in own] for name in sorted(declared - used)}
     if any(value != values[0] for values in idle.values() for value in values):
         return None
-    share = explained(reach, usage)
-    if share < FAIR or not (is_chained(reach.book) or varies(usage)):
+    if reach.slots.keys() - {slot for aim in aims for slot in aim.slots(list(reach.slots))}:
+        return None  # what was made for other inputs would be taken for this run's work
+    if recurrence(usage) < SOME * (len(episodes) > 2) or not (
+        any(links(reach.book)) or varies(usage)
+    ):
+        return None
+    if (share := explained(reach, usage)) < FAIR:
         return None
     steps = (*(doubting(name, values[:1]) for name, values in idle.items()), *steps)
     inputs = (input_of(name, steps, own) for name in own[0].inputs if name in used | idle.keys())
     output = e.Var(name="result")
-    follows_state = share >= CLOSE and varies(usage) and is_routine(usage, reach.book)
     return Lesson(
         program=s.Program(inputs=tuple(inputs), steps=steps, output=output),
         comparison=comparison(usage),
         traces=own,
-        is_clear=is_production(reach.book) or (follows_state and is_chained(reach.book)),
+        is_clear=is_clear(reach.book, usage, share),
     )
 
 
@@ -169,62 +175,6 @@ def input_of(name: str, steps: s.Block, traces: Sequence[Trace]) -> s.Parameter:
         bounds = {"type": "integer" if is_whole else "number", "minimum": 0}
         return found.model_copy(update={"accepts": found.accepts | bounds})
     return found
-
-
-def explained(reach: s.Reach, usage: Usage) -> float:
-    """The share of the demonstrated work that a plan from the same start has too."""
-    shared = total = 0
-    for episode in usage.episodes:
-        slots = {slot: episode.trace.inputs.get(slot) for slot in reach.slots}
-        try:
-            *plan, _ = posed(reach, slots, episode.start).plan(episode.start)
-        except StepError:
-            return 0
-        planned = Counter(recipe.name for recipe in plan)
-        shown = Counter(usage.recipe(c).name for c in episode.changes for _ in range(c.times))
-        if shown and not planned:
-            return 0
-        shared += (planned & shown).total()
-        total += max(planned.total(), shown.total())
-    return shared / total if total else 0
-
-
-def links(book: Book) -> Iterator[tuple[Recipe, str]]:
-    """Each recipe with each fact that it has from another."""
-    for recipe in book.recipes:
-        for fact, wanted in (book.ingredients(recipe) | recipe.needs).items():
-            if any(book.helps(maker, fact, wanted) for maker in book.recipes):
-                yield recipe, fact
-
-
-def is_chained(book: Book) -> bool:
-    return any(links(book))
-
-
-def is_production(book: Book) -> bool:
-    """Whether one recipe turns the product of another into something else."""
-    return any(
-        fact in book.ingredients(recipe)
-        and (recipe.gives or recipe.sets)
-        and not any(item_of(fact) in parts_of(made) for made in (*recipe.gives, *recipe.sets))
-        for recipe, fact in links(book)
-    )
-
-
-def varies(usage: Usage) -> bool:
-    return len({tuple(usage.number[c] for c in episode.changes) for episode in usage.episodes}) > 1
-
-
-def is_routine(usage: Usage, book: Book) -> bool:
-    """Whether the same recipes recur, rather than one step being done to many records."""
-    shapes = Counter(
-        (recipe.calls[-1].tool, repr([(item_of(f), value) for f, value in recipe.sets.items()]))
-        for recipe in book.recipes
-        if recipe.sets
-    )
-    changes = changes_in(usage.episodes)
-    recurring = sum(len(usage.groups[usage.number[change]].changes) > 1 for change in changes)
-    return recurring >= CLOSE * len(changes) and max(shapes.values(), default=0) <= 2
 
 
 def comparison(usage: Usage) -> Comparison:

@@ -1,6 +1,6 @@
 """What a recipe needs without using it up: a tool, a place, a switch that is on."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ class Spare:
     value: Json
     """A status, or None for a count."""
     users: tuple[int, ...]
-    """The recipes after it that were never shown without it, in order."""
+    """The recipes after it that were never shown without it, the likeliest first."""
 
 
 @dataclass
@@ -39,6 +39,10 @@ class Usage:
 
     def recipe(self, change: Change) -> Recipe:
         return self.book.recipes[self.number[change]]
+
+    @cached_property
+    def consumed(self) -> set[str]:
+        return {fact for recipe in self.book.recipes for fact in self.book.ingredients(recipe)}
 
     @cached_property
     def held(self) -> list[Facts]:
@@ -66,6 +70,7 @@ class Usage:
             recipe, later = self.recipe(change), changes[at + 1 :]
             used = {book.home(fact) for other in later for fact in other.takes}
             is_used = any(book.home(f) in used for f in change.gives if self.is_own(f, recipe))
+            used |= book.products(self.recipe(changes[-1])).keys() if later else set()
             counts = () if is_used else (f for f in book.products(recipe) if f not in used)
             for fact, value in (dict.fromkeys(counts) | recipe.sets).items():
                 wanted = 1 if value is None else value
@@ -75,24 +80,32 @@ class Usage:
                     if fact in self.held[number] and meets(self.held[number][fact], wanted)
                     if not book.helps(book.recipes[number], fact, wanted)
                 )
-                yield Spare(fact, value, tuple(users))
+                yield Spare(fact, value, tuple(sorted(users, key=self.is_errand)))
+
+    def is_errand(self, number: int) -> bool:
+        """Whether a recipe only changes what is changed back, as going somewhere does."""
+        recipe = self.book.recipes[number]
+        return bool(recipe.sets) and not recipe.gives and recipe.sets.keys() <= self.reversible
 
     def is_own(self, fact: str, recipe: Recipe) -> bool:
         """Whether a product is the recipe's own, unlike points that most recipes give."""
         givers = sum(fact in other.gives for other in self.book.recipes)
         return fact in recipe.gives and (givers <= 2 or 2 * givers <= len(self.book.recipes))
 
-    def is_reversible(self, fact: str) -> bool:
-        """Whether a status was seen to come back to a value that it had left."""
-        graph: TopologicalSorter[Json] = TopologicalSorter()
+    @cached_property
+    def reversible(self) -> set[str]:
+        """The statuses that were seen to come back to a value that they had left."""
+        graphs: dict[str, TopologicalSorter[Json]] = defaultdict(TopologicalSorter)
         for example in (example for group in self.groups for example in group.examples):
-            if fact in example.sets:
-                graph.add(example.sets[fact], example.before.get(fact, False))
-        try:
-            graph.prepare()
-        except CycleError:
-            return True
-        return False
+            for fact, value in example.sets.items():
+                graphs[fact].add(value, example.before.get(fact, False))
+        found = set()
+        for fact, graph in graphs.items():
+            try:
+                graph.prepare()
+            except CycleError:
+                found.add(fact)
+        return found
 
     def with_needs(self, goal: Facts) -> Book:
         spares = [spare for spare in self.spares if spare.users and spare.fact not in goal]
@@ -100,7 +113,8 @@ class Usage:
         doubts = {spare.fact for spare in spares if spare.value is None}
         recipes = []
         for number, recipe in enumerate(self.book.recipes):
-            needs, suspects = {}, {}
+            needs: Facts = {}
+            suspects: Facts = {}
             for fact, value in self.held[number].items():
                 makers = [r for r in self.book.recipes if self.book.helps(r, fact, value)]
                 if fact in recipe.sets:
@@ -109,18 +123,21 @@ class Usage:
                 elif is_number(value):
                     if fact in doubts and not any(fact in t for t in (recipe.takes, recipe.gives)):
                         is_sure = (number, fact) in sure or self.is_flag(number, fact, makers)
+                        is_sure = is_sure and fact not in self.consumed  # or it is a surplus
                         (needs if is_sure else suspects)[fact] = self.least(fact, value, makers)
                 elif any(fact in maker.sets for maker in makers):
-                    is_cheap = self.is_reversible(fact) and not all(m.takes for m in makers)
+                    is_cheap = fact in self.reversible and not all(m.takes for m in makers)
                     is_sure = (number, fact) in sure or is_cheap or self.is_usual(number)
                     (needs if is_sure else suspects)[fact] = value
+                elif any(fact in other.sets for other in self.book.recipes):
+                    suspects[fact] = value
             recipes.append(recipe.model_copy(update={"needs": needs, "suspects": suspects}))
         return Book(recipes=tuple(recipes), trays=self.book.trays)
 
     def least(self, fact: str, held: float, makers: Sequence[Recipe]) -> float:
         """A level that was worked up to is needed in full. Of a tool, one is enough."""
         yields = max(self.book.products(maker).get(fact, held) for maker in makers)
-        return held if held > yields else min(held, 1)
+        return held if held > yields and fact not in self.consumed else min(held, 1)
 
     def is_usual(self, number: int) -> bool:
         """Whether a recipe was shown widely enough to trust what always came before it."""
@@ -140,14 +157,14 @@ class Usage:
         use = recipe.calls[-1]
         if recipe.sets[fact] not in use.arguments.values() or recipe.takes:
             return False
-        return self.is_reversible(fact) or any(
+        return fact in self.reversible or any(
             other.calls[-1].tool == use.tool and fact in other.sets and fact not in held
             for other, held in zip(self.book.recipes, self.held, strict=True)
         )
 
 
 def fewest_users(spares: Sequence[Spare]) -> set[tuple[int, str]]:
-    """The fewest needs that give a reason for every spare. Of equals, the earliest user has it."""
+    """The fewest needs that give a reason for every spare. Of equals, the likeliest user has it."""
     found = set()
     while spares:
         votes = Counter((user, spare.fact, spare.value) for spare in spares for user in spare.users)

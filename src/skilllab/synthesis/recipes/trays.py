@@ -105,7 +105,9 @@ def movers(transfers: Sequence[Transfer], *, loading: bool = False) -> tuple[Mov
     for transfer in transfers:
         by_tool[transfer.change.use.tool].append(transfer)
     found = [mover for some in by_tool.values() for mover in movers_of(some, loading)]
-    return tuple(sorted({repr(m): m for m in found}.values(), key=lambda mover: mover.discards))
+    return tuple(
+        sorted({repr(m): m for m in found}.values(), key=lambda m: (m.discards, m.each or 0))
+    )
 
 
 def movers_of(transfers: Sequence[Transfer], loading: bool) -> Iterator[Mover]:
@@ -138,7 +140,7 @@ def movers_of(transfers: Sequence[Transfer], loading: bool) -> Iterator[Mover]:
             item=item,
             only=None if item or (is_whole and not loading) else next(iter(transfer.items)),
             amount=amount,
-            each=None if amount or is_whole else min(sizes),
+            each=None if amount or is_whole else min(sizes if item else transfer.items.values()),
             discards=transfer.target is None,
         )
 

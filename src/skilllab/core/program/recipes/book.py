@@ -225,9 +225,9 @@ class Book(Value):
             if (extra := held - recipe.takes.get(inside(tray.place, item), 0)) > 0
         }
 
-    def wary_of(self, recipe: Recipe) -> Self:
-        """The book in which a recipe needs all that it was suspected to."""
-        sure = recipe.model_copy(update={"needs": recipe.suspects | recipe.needs, "suspects": {}})
+    def needing(self, recipe: Recipe, needs: Facts) -> Self:
+        """The book in which a recipe has further needs."""
+        sure = recipe.model_copy(update={"needs": needs | recipe.needs})
         recipes = tuple(sure if other is recipe else other for other in self.recipes)
         return type(self)(recipes=recipes, trays=self.trays)
 

@@ -15,6 +15,7 @@ NAMES = ("item", "name", "kind", "type", "sku", "id")
 """The fields that may name a record, the likeliest first."""
 QUANTITY = re.compile(r"qty|quantity|count|amount|n|num|units?|stock|times|have|owned", re.I)
 IDENTITY = re.compile(r"(u|g)?u?id|slot|index|position", re.I)
+LABEL = re.compile(r"label|title|description|icon|emoji|image|unit|category", re.I)
 STATUS = re.compile(r"status|state|stage", re.I)
 
 
@@ -27,6 +28,7 @@ def parts_of(fact: str) -> tuple[str, ...]:
     return tuple(part.replace("\\.", ".") for part in re.split(r"(?<!\\)\.", fact))
 
 
+@lru_cache(maxsize=65536)
 def place_of(fact: str) -> str:
     return path(*parts_of(fact)[:-1])
 
@@ -35,6 +37,7 @@ def item_of(fact: str) -> str:
     return parts_of(fact)[-1]
 
 
+@lru_cache(maxsize=65536)
 def inside(place: str, item: str) -> str:
     return f"{place}.{path(item)}" if place else path(item)
 
@@ -98,8 +101,9 @@ def listed(entry: Json, at: tuple[str, ...], place: int, names: Sequence[str]) -
         case dict() if name := name_field(entry, names) or first_text(entry):
             at = (*at, text_of(entry[name]))
             rest = {k: v for k, v in entry.items() if k != name and not IDENTITY.fullmatch(k)}
-            is_pair = len(entry) == 2 and len(rest) == 1 and all(map(is_number, rest.values()))
-            if field := next(iter(rest)) if is_pair else amount_field(rest):
+            own = [key for key in rest if key not in names and not LABEL.fullmatch(key)]
+            is_measure = len(own) == 1 and is_number(rest[own[0]])
+            if field := own[0] if is_measure else amount_field(rest):
                 yield from stack(rest, at, field)
             else:
                 yield at, 1

@@ -52,13 +52,14 @@ class Planner:
         self.book = book
         self.recipes = [goal]
         self.relevant: set[str] = set()
+        self._helpers: dict[tuple[str, str], list[int]] = {}
         for recipe in self.recipes:
             for want in (*book.ingredients(recipe).items(), *recipe.needs.items()):
                 self.relevant.add(want[0])
                 self.recipes += [
                     other
                     for other in sorted(book.recipes, key=lambda other: -other.shown)
-                    if book.helps(other, *want) and other not in self.recipes
+                    if book.helps(other, *want) and not any(other is one for one in self.recipes)
                 ]
 
     def view(self, facts: Facts) -> Facts:
@@ -68,19 +69,28 @@ class Planner:
             f: value for f, value in facts.items() if f in self.relevant or place_of(f) in trays
         }
 
-    def plan(self, facts: Facts) -> tuple[Recipe, ...]:
+    def helpers(self, want: Want) -> list[int]:
+        if (key := (want[0], repr(want[1]))) not in self._helpers:
+            numbered = enumerate(self.recipes)
+            self._helpers[key] = [n for n, recipe in numbered if self.book.helps(recipe, *want)]
+        return self._helpers[key]
+
+    def plan(self, facts: Facts) -> list[Recipe]:
         """The recipes to follow, ending with the goal. Raises `StepError` if there are none."""
+        if (found := self.find(facts)) is None:
+            raise self.shortage(Node(self.view(facts), ((0, None),)))
+        return found
+
+    def find(self, facts: Facts) -> list[Recipe] | None:
         start = Node(self.view(facts), ((0, None),))
         try:
             found = search(start, self.backward)
             if found is None and self.may_be_order(start):
                 found = search(start, self.forward)
-            if found is None:
-                raise self.shortage(start)
         except Exhausted:
             message = f"No plan was found in {ANY_BUDGET} tries. Ask for less at a time."
             raise StepError("limit", message) from None
-        return found.done
+        return list(found.done) if found else None
 
     def followed(self, node: Node, recipe: Recipe) -> Node:
         moves = list(self.book.moves(recipe, node.facts))
@@ -94,8 +104,8 @@ class Planner:
             yield replace(node, agenda=node.agenda[:-1])
         elif want := self.book.lack(self.recipes[number], node.facts):
             under_way = {number for number, _ in node.agenda}
-            for other, recipe in enumerate(self.recipes):
-                if other not in under_way and self.book.helps(recipe, *want):
+            for other in self.helpers(want):
+                if other not in under_way:
                     yield replace(node, agenda=(*node.agenda, (other, want)))
         else:
             yield replace(self.followed(node, self.recipes[number]), agenda=node.agenda[:-1])
@@ -147,8 +157,12 @@ class Planner:
                 return
             fact, value = want
             amount = value - (book.stock(node.facts, fact) or 0) if is_number(value) else 0
-            purpose = tuple(item_of(wanted[0]) for _, wanted in node.agenda[::-1] if wanted)
-            is_raw = not any(book.helps(recipe, *want) for recipe in self.recipes)
+            purpose = tuple(
+                item_of(wanted[0])
+                for _, wanted in reversed(node.agenda)
+                if wanted and item_of(wanted[0]) != item_of(fact)
+            )
+            is_raw = not self.helpers(want)
             yield replace(
                 node,
                 facts=shifted(node.facts, {fact: amount}, {} if amount else {fact: value}),

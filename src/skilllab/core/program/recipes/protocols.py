@@ -1,10 +1,10 @@
 """A book of recipes as protocols: one for each recipe, one for recovery, and one over them all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from skilllab.core.program.formats import text_of
-from skilllab.core.program.recipes.book import Book, Mover, Recipe, filled, putting
+from skilllab.core.program.recipes.book import Book, Mover, Recipe, Use, filled, putting
 from skilllab.core.program.recipes.facts import Facts, condition, inside, item_of, place_of
 from skilllab.core.program.steps import Reach
 from skilllab.core.program.wording import phrase
@@ -41,12 +41,24 @@ def bargain(book: Book, recipe: Recipe) -> str:
     return "; ".join(f"{verb} {what}" for verb, what in parts.items() if what)
 
 
+def calls_of(book: Book, recipe: Recipe) -> Iterator[Use]:
+    """From empty trays to the product in its store."""
+    for fact, amount in recipe.takes.items():
+        if (home := book.home(fact)) != fact:
+            moves = putting(book.tray(place_of(fact)), item_of(fact), amount, {home: amount})
+            yield from (move.use for move in moves)
+    yield from recipe.calls
+    for fact, amount in recipe.gives.items():
+        if book.home(fact) != fact and (mover := book.tray(place_of(fact)).take(item_of(fact))):
+            yield mover.call(item_of(fact), amount)
+
+
 def recipe_lines(step: Reach) -> list[tuple[str, str]]:
     """Each recipe in a line, with its evidence."""
     book = step.book.filled(slots_in_words(step))
     return [
         (
-            f"{recipe.name}, with {' then '.join(f'`{use}`' for use in recipe.calls)}: "
+            f"{recipe.name}, with {', '.join(f'`{use}`' for use in calls_of(book, recipe))}: "
             f"{bargain(book, recipe)}.",
             f"Times shown: {recipe.shown}.",
         )
@@ -54,7 +66,7 @@ def recipe_lines(step: Reach) -> list[tuple[str, str]]:
     ]
 
 
-def numbered(steps: Iterator[str]) -> str:
+def numbered(steps: Iterable[str]) -> str:
     return "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
 
 
@@ -100,7 +112,7 @@ class Manual:
             f"- `{tool_name(self.name(recipe))}` {bargain(self.book, recipe)}."
             for recipe in self.book.recipes
         )
-        return "\n".join((numbered(iter(steps)), "", *recipes))
+        return "\n".join((numbered(steps), "", *recipes))
 
     def of_recipe(self, recipe: Recipe) -> Protocol:
         book, tools = self.book, [*self.readers]
@@ -115,21 +127,9 @@ class Manual:
             for place in recipe.trays:
                 tools.append(recovery := tool_name(self.recovery))
                 yield f"If `{place}` is not empty, follow `{recovery}`."
-            for fact, amount in recipe.takes.items():
-                if place_of(fact) in recipe.trays:
-                    stock = {book.home(fact): amount}
-                    for move in putting(book.tray(place_of(fact)), item_of(fact), amount, stock):
-                        tools.append(move.use.tool)
-                        yield f"Call `{move.use}`."
-            for use in recipe.calls:
+            for use in calls_of(book, recipe):
                 tools.append(use.tool)
                 yield f"Call `{use}`."
-            for fact, amount in recipe.gives.items():
-                if book.home(fact) != fact and (
-                    mover := book.tray(place_of(fact)).take(item_of(fact))
-                ):
-                    tools.append(mover.use.tool)
-                    yield f"Call `{mover.call(item_of(fact), amount)}`."
             effects = [f"`{f}` has risen by {text_of(n)}" for f, n in book.products(recipe).items()]
             effects += [condition(*effect) for effect in recipe.sets.items()]
             effects = effects or [f"`{fact}` has fallen" for fact in recipe.takes]

@@ -1,6 +1,7 @@
 """Carries out a plan: reads the state, follows each recipe, and checks what came of it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from skilllab.core.errors import StepError, ToolError
@@ -10,6 +11,7 @@ from skilllab.core.program.recipes.book import Book, Move, Recipe, filled
 from skilllab.core.program.recipes.facts import (
     Facts,
     as_known,
+    condition,
     count,
     facts_of,
     meets,
@@ -66,7 +68,7 @@ class Reaching:
         """Gives the goal's facts as they are in the end, and the recipes that were followed."""
         facts = await self.read()
         planner = posed(self.step, slots, facts)
-        goal, plan = planner.recipes[0], list(planner.plan(facts))
+        goal, plan = planner.recipes[0], planner.plan(facts)
         followed: list[str] = []
         for _ in range(self.step.limit):
             if len(plan) > self.step.limit:
@@ -85,12 +87,11 @@ class Reaching:
                 if refusal.code not in REFUSALS or not recipe.suspects:
                     raise
                 facts = await self.read()
-                planner = wiser(planner, recipe, facts, refusal)
-                plan = []
-            else:
-                followed += [recipe.name] * turns * (recipe is not goal)
+                planner, plan = wiser(planner, recipe, facts, refusal)
+                continue
+            followed += [recipe.name] * turns * (recipe is not goal)
             if not plan or planner.view(facts) != planner.view(moves[-1].after):
-                plan = list(planner.plan(facts))
+                plan = planner.plan(facts)
         raise StepError("limit", f"It takes more than the limit of {self.step.limit} recipes.")
 
     async def read(self) -> Facts:
@@ -135,10 +136,21 @@ def unseen(move: Move, facts: Facts, planner: Planner) -> str | None:
     return None
 
 
-def wiser(planner: Planner, recipe: Recipe, facts: Facts, refusal: StepError) -> Planner:
-    """A planner that takes a refusal to confirm what the recipe was suspected to need."""
+def wiser(
+    planner: Planner, recipe: Recipe, facts: Facts, refusal: StepError
+) -> tuple[Planner, list[Recipe]]:
+    """Takes a refusal to confirm what the recipe was suspected to need, and plans for that."""
     book = planner.book
-    suspects = recipe.suspects.items()
-    if all(meets(book.stock(facts, f), v) for f, v in suspects):
-        raise refusal
-    return Planner(book.wary_of(recipe), planner.recipes[0])
+    unmet = {f: v for f, v in recipe.suspects.items() if not meets(book.stock(facts, f), v)}
+    within_reach = {
+        f: v for f, v in unmet.items() if any(book.helps(r, f, v) for r in book.recipes)
+    }
+    if within_reach:
+        planner = Planner(book.needing(recipe, within_reach), planner.recipes[0])
+        with suppress(StepError):
+            return planner, planner.plan(facts)
+    if unmet:
+        so = " and ".join(condition(*need) for need in unmet.items())
+        message = f"{refusal.message} It was only ever shown where {so}."
+        raise StepError(refusal.code, message) from refusal
+    raise refusal
