@@ -23,10 +23,12 @@ BY_HAND = sl.Protocol(
 ARMS = ("skill", "rendered", "written")
 
 
-def model_of(name, base_url, **settings):
+def model_of(name, base_url, record=None, **settings):
     if base_url:
-        return sl.OpenAICompatible(name, base_url, temperature=0, timeout=900, **settings)
-    return sl.Gemini(name)
+        return sl.OpenAICompatible(
+            name, base_url, temperature=0, timeout=900, record=record, **settings
+        )
+    return sl.Gemini(name, record=record)
 
 
 def report(arm, goal, run, right):
@@ -46,8 +48,12 @@ def main():
     parser.add_argument("--base-url")
     parser.add_argument("--cases", type=int, default=1)
     parser.add_argument("--instructions", default="", help="added to the agent's own")
+    parser.add_argument("--record", help="a file for the replies, which sl.Replay reads")
+    parser.add_argument("--max-steps", type=int, default=6)
     options = parser.parse_intermixed_args()
-    model = model_of(options.name, options.base_url, max_tokens=120, parallel_tool_calls=False)
+    model = model_of(
+        options.name, options.base_url, options.record, max_tokens=120, parallel_tool_calls=False
+    )
     with tempfile.TemporaryDirectory() as home, sl.Lab(home) as lab:
         with lab.open("market", seed=SEED) as page:
             cases = script.unseen(page, options.cases)
@@ -55,11 +61,13 @@ def main():
         skill = lab.synthesize(demos, "buy_cheapest")
         agents = {
             "skill": {"skills": [skill], "tools": False},
-            "rendered": {"protocols": [skill]},
-            "written": {"protocols": [BY_HAND]},
+            "rendered": {"protocols": [skill], "tools": BY_HAND.tools},
+            "written": {"protocols": [BY_HAND], "tools": BY_HAND.tools},
         }
         for arm in options.arms or ARMS:
-            agent = sl.Agent(model, max_steps=6, instructions=options.instructions, **agents[arm])
+            agent = sl.Agent(
+                model, max_steps=options.max_steps, instructions=options.instructions, **agents[arm]
+            )
             for case in cases:
                 goal = "Buy the cheapest {query} under ${budget}".format(**case.inputs)
                 with lab.open("market", seed=SEED, sandbox=True) as page:

@@ -75,6 +75,12 @@ def test_tools_come_and_go_and_none_displaces_the_labs(lab, desk, stand_in):
     assert desk.evaluate("log") == [["finish", {}]]
 
 
+def test_an_agent_has_only_the_tools_that_are_named(lab, market, stand_in):
+    fake = stand_in(call("checkout"), finish())
+    run = lab.run(sl.Agent(fake.model, tools=["get_cart"]), "Look at the cart", page=market)
+    assert (set(fake.heard[0].tools), run.steps) == ({"get_cart", "finish", "give_up"}, ())
+
+
 def test_a_skill_is_one_tool(lab, market, buying, stand_in):
     (case,) = script.unseen(market, 1)
     fake = stand_in(

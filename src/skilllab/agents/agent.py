@@ -36,7 +36,7 @@ class Agent:
         *,
         ui: bool = False,
         screenshots: bool = False,
-        tools: bool = True,
+        tools: bool | Iterable[str] = True,
         protocols: Iterable[Protocol | Skill] = (),
         skills: Iterable[Skill] = (),
         examples: Iterable[Demo] = (),
@@ -53,7 +53,7 @@ class Agent:
         self.model = model
         self.ui = ui
         self.screenshots = screenshots
-        self.tools = tools
+        self.tools = tools if isinstance(tools, bool) else _listed("tools", tools, str)
         self.protocols = protocols_of(sources)
         self.skills = _listed("skills", skills, Skill)
         self.examples = _listed("examples", examples, Demo)
@@ -69,7 +69,7 @@ class Agent:
             *(demo.start for demo in self.examples),
         )
         """Where what it knows was taught."""
-        if not (ui or tools or self.skills):
+        if not (ui or self.tools or self.skills):
             raise UsageError("This agent could do nothing. Give it ui=True, tools=True or skills.")
         limits = {"max_steps": max_steps, "max_tokens": max_tokens, "timeout": timeout}
         for limit, value in limits.items():

@@ -27,6 +27,8 @@ from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.world import LiveWorld
 
 DESCRIPTION_LIMIT = 2000
+SKILL_DONE = "That succeeded. If it was the whole task, call finish now."
+"""Without this, a small model calls the skill again and again."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,8 @@ class Toolbox:
         own = {protocol.tool_name for protocol in agent.protocols}
         offered = {tool.name: tool for tool in reversed(self.session.tools)}
         for name, tool in sorted(offered.items()) if agent.tools and self.sight.may_look else ():
-            if not (name in own and tool.is_protocol):
+            is_allowed = isinstance(agent.tools, bool) or name in agent.tools
+            if is_allowed and not (name in own and tool.is_protocol):
                 yield Entry(tool, partial(self._call, tool))
 
     async def _load(self, protocol: Protocol, _: dict[str, Json]) -> str:
@@ -128,7 +131,7 @@ class Toolbox:
                 f"Stopped at step {error.step}: {error.message} Done so far: {done or 'nothing'}."
             )
             raise StepError(error.code, message) from None
-        return self.data("done" if output is None else output)
+        return f"{self.data(output)}\n{SKILL_DONE}"
 
     async def _look(self, arguments: dict[str, Json]) -> str:
         return await self.sight.outline(self._world(), max(int(arguments.get("part", 1)), 1))

@@ -23,8 +23,7 @@ from skilllab.core.turn import Authorship, Tokens
 from skilllab.runtime.background import wait
 from skilllab.runtime.secrets import Mask
 from skilllab.synthesis import synthesize
-from skilllab.synthesis.goals import goals_of
-from skilllab.synthesis.learner import traces_of
+from skilllab.synthesis.learner import skill_of, traces_of
 
 T = TypeVar("T")
 A = TypeVar("A", bound=BaseModel)
@@ -66,17 +65,7 @@ class Author:
 
         def accept(proposal: prompts.Proposal) -> Skill:
             program, comparison = proved(parse(proposal.program), demos, proposal.demo_inputs)
-            goals = goals_of(traces_of(demos), [parameter.name for parameter in program.inputs])
-            return Skill(
-                name=name or UNNAMED,
-                description=str(goals[0]) if goals else name or UNNAMED,
-                program=program,
-                start=demos[0].start,
-                origins=tuple(sorted({origin for demo in demos for origin in demo.origins})),
-                demos=tuple(demo.id for demo in demos),
-                goals=goals,
-                comparison=comparison,
-            )
+            return skill_of(program, comparison, traces_of(demos), name)
 
         lessons = prompts.lessons(self._mask(list(demos)), descriptions)
         skill = self._get(prompts.Proposal, accept, prompts.LANGUAGE, lessons, prompts.PROPOSE)
