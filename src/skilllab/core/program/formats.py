@@ -128,6 +128,7 @@ def read_date(text: str, pattern: str) -> str | None:
         return None
 
 
+@lru_cache(maxsize=16384)
 def write_date(moment: str, pattern: str) -> str:
     at = datetime.fromisoformat(moment)
     month, weekday = MONTHS[at.month - 1], WEEKDAYS[at.weekday()]

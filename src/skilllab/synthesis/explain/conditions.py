@@ -228,6 +228,7 @@ class Split:
 
     def of_targets(self) -> Iterator[Term]:
         """Whether the element that one side went on to act on is there."""
+        unbiased = self.situation.adding(used=sorted(self.situation.idle))
         for flag in (True, False):
             cases = [
                 case
@@ -241,7 +242,7 @@ class Split:
                 if isinstance(step, Action) and step.target is not None
             ]
             if len(refs) == len(cases):
-                for guess in element_guesses(self.situation.among(cases), refs)[:1]:
+                for guess in element_guesses(unbiased.among(cases), refs)[:1]:
                     found = e.Found(of=guess.expr)
                     cost = 0.9 - 0.6 * bool(inputs_in(found)) + max(0, guess.cost - 3)
                     atom = Term(found, self.situation.values(found), cost, "")
@@ -300,7 +301,9 @@ class Split:
             ]
             changing.sort(key=lambda term: -len(term.values[0]))  # of nested texts, the innermost
             changing = list({(as_number(t) or t).signature: t for t in changing}.values())[::-1]
-            yield from self.of_pairs(changing)
+            inputs = self.situation.scope.inputs
+            named = (t for t in readings if not t.varies and any(akin(t.name, n) for n in inputs))
+            yield from self.of_pairs([*changing, *named])
             yield from (
                 Term(a.expr, a.values, a.cost + 0.5, a.name)
                 for a in self.of_values(changing[:MAX_TERMS])

@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise, permutations
 from math import inf
 
 from skilllab.core.program import expressions as e
-from skilllab.core.program.formats import is_number, seconds_of, text_of
-from skilllab.core.program.functions import FUNCTIONS
+from skilllab.core.program.formats import is_number, seconds_of, text_of, write_date
+from skilllab.core.program.functions import FUNCTIONS, plain
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.conversions import (
     DATE_PARTS,
@@ -189,9 +189,13 @@ class Filters:
 
     def derived(self, probe: Term) -> Iterator[Term]:
         dates = as_dates(probe)
-        for date in dates:
+        first = self.groups[0] if self.groups else ()
+        cells = {plain(column.values[at]) for column in self.table.columns for at in first}
+        for date in dates if first else ():
+            moment = date.values[self.table.owners[first[0]]]
             for pattern, cost in (DATE_PARTS | MOMENTS).items():
-                yield date.through("write_date", pattern, cost=cost)
+                if write_date(moment, pattern) in cells:
+                    yield date.through("write_date", pattern, cost=cost)
         if not dates:
             yield from extracts(probe)
             yield probe.through("file_name", cost=1)
@@ -199,8 +203,12 @@ class Filters:
 
     def matches(self, probe: Term, functions: Iterable[str]) -> Iterator[Filter]:
         """For each column, the strictest match that fits, and looser ones that say otherwise."""
+        typed = [case.done[-1].said if case.done else () for case in self.situation.cases]
+        is_offered = len(self.table.columns) == 1 and all(  # as suggestions for what was typed
+            text_of(value) in said for value, said in zip(probe.values, typed, strict=True)
+        )
         for column in self.table.columns:
-            related = akin(column.name, probe.name)
+            related = akin(column.name, probe.name) or (is_offered and probe.input is not None)
             if probe.has(list):
                 tried = {"among": 0.5}
             elif column.has(list):
@@ -213,7 +221,7 @@ class Filters:
             is_chancy = not is_own and all(is_small_number(value) for value in probe.known)
             seen: set[int] = set()
             for function, cost in tried.items():
-                cost += 0.7 * is_chancy
+                cost += 1.2 * is_chancy
                 if function in ("starts", "ends") and self.hints.say(rf"\b({function[:-1]}|begin)"):
                     cost -= 0.5
                     seen.clear()

@@ -7,7 +7,7 @@ from itertools import compress, count
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.steps import Block, If
-from skilllab.core.program.tree import reads_page
+from skilllab.core.program.tree import inputs_in, reads_page
 from skilllab.synthesis.explain.conditions import explain_test
 from skilllab.synthesis.explain.guess import Guess
 from skilllab.synthesis.explain.terms import terms_of
@@ -23,6 +23,7 @@ from skilllab.synthesis.structure.moves import (
     least_cost,
 )
 from skilllab.synthesis.trace import KEYS, Event
+from skilllab.synthesis.words import Hints
 
 TOLERATED = 3.0
 """The cost of going on past a failure, as the demonstrations did."""
@@ -49,6 +50,18 @@ def by_input(situation: Situation) -> Iterator[tuple[bool, ...]]:
         values = term.values
         if term.input and term.whole and term.has(str) and 1 < len(set(values)) <= len(values) / 2:
             yield tuple(value == values[0] for value in values)
+
+
+def with_modes_stated(side: Situation, test: Guess) -> Situation:
+    """Where an input is known to be "cheapest", the goal says what that word says."""
+    sentences = side.task.hints.sentences
+    for name in inputs_in(test.expr):
+        first, *others = side.values(e.Input(name=name))
+        if isinstance(first, str) and all(other == first for other in others):
+            sentences = [sentence.replace(f"{{{name.lower()}}}", first) for sentence in sentences]
+    if sentences == side.task.hints.sentences:
+        return side
+    return replace(side, task=replace(side.task, hints=Hints(sentences)))
 
 
 def recoveries(situation: Situation, solve: Solver) -> Iterator[Move]:
@@ -122,7 +135,7 @@ class Fork:
         events: dict[int, Sequence[Event]] = {}
         for flag in (True, False):
             cases = self.side(flag, ends)
-            inner = self.solve(self.situation.among(cases.values()))
+            inner = self.solve(with_modes_stated(self.situation.among(cases.values()), test))
             if inner is None or (flag and not inner.steps):
                 return None
             cost += inner.cost

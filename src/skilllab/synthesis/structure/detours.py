@@ -25,7 +25,7 @@ def detours(situation: Situation) -> Iterator[Move]:
         options += [
             (*starts[:at], starts[at] + 1, *starts[at + 1 :])
             for at, head in enumerate(heads)
-            if head
+            if head and head in (event.label for event in cases[at].rest[1 : LONGEST_DETOUR + 1])
         ]
     for ends in dict.fromkeys(options):
         costs = [waste(situation.task, case, end) for case, end in zip(cases, ends, strict=True)]

@@ -18,6 +18,7 @@ from skilllab.synthesis.situation import Case, Situation
 from skilllab.synthesis.structure.items import Items, items_of
 from skilllab.synthesis.structure.moves import (
     CREDIBLE,
+    GOOD_ENOUGH,
     LOOP,
     Move,
     Progress,
@@ -29,7 +30,6 @@ from skilllab.synthesis.structure.sampling import by_sample
 from skilllab.synthesis.structure.turns import Cuts, by_head, by_separator
 from skilllab.synthesis.trace import Event
 
-GOOD_ENOUGH = 1.6
 MAX_LISTS = 3
 RETRIES = 10
 ENDING = "What ends the loop"

@@ -12,6 +12,8 @@ from skilllab.synthesis.trace import KEYS, SETTINGS, Event
 
 CREDIBLE = 3.5
 """An explanation that costs no more than this is no reason to look for another shape."""
+GOOD_ENOUGH = 1.6
+"""A branch or a loop that costs at most this much more than it had to is well explained."""
 MAX_JOINS = 3
 BRANCH = 2.0
 LOOP = 1.5
@@ -28,6 +30,8 @@ class Progress:
     situation: Situation
     failing: bool = False
     """The last step is a call that failed in some cases, which has yet to be dealt with."""
+    excused: float = 0
+    """The part of the cost that no longer sends the search back to other beginnings."""
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,19 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from skilllab.core.program.tree import inputs_needed
+from skilllab.core.program.tree import blocks, inputs_needed
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.structure.branches import branches, recoveries
 from skilllab.synthesis.structure.detours import detours
 from skilllab.synthesis.structure.loops import loops, retries
-from skilllab.synthesis.structure.moves import Move, Places, Progress
+from skilllab.synthesis.structure.moves import GOOD_ENOUGH, Move, Places, Progress
 from skilllab.synthesis.structure.single import Unexplained, partial_actions, single
 from skilllab.synthesis.structure.steering import steerings
 
 CREDIT = 1.5
 """What each step that is still to be explained is expected to cost."""
+EXCUSED = 0.8
+"""How much of what a well explained branch or loop costs beyond that is overlooked."""
 INNER_TRIES, TRIES_PER_STEP = 20, 12
 """A block inside another is given up after so many tries: the outer guess was likely wrong."""
 MAX_DEPTH = 5
@@ -54,7 +56,7 @@ class Search:
             cases = progress.situation.cases
             places = move.ends if move else [case.at for case in cases]
             left = sum(case.end - at for case, at in zip(cases, places, strict=True))
-            cost = progress.cost + (move.least_cost if move else 0)
+            cost = progress.cost - progress.excused + (move.least_cost if move else 0)
             outlook = cost + CREDIT * left / max(len(cases), 1)
             heapq.heappush(self.queue, (outlook, next(self.order), progress, move))
 
@@ -89,9 +91,12 @@ class Search:
         situation = more.situation
         if situation.idle:
             situation = situation.adding(used=sorted(inputs_needed(more.steps)))
-        return Progress(
-            progress.steps + more.steps, progress.cost + more.cost, situation, more.failing
-        )
+        excused = progress.excused
+        if any(map(blocks, more.steps)) and more.cost <= move.least_cost + GOOD_ENOUGH:
+            gained = (explained(situation) - explained(progress.situation)) / len(situation.cases)
+            excused += EXCUSED * max(more.cost - CREDIT * gained, 0)
+        steps, cost = progress.steps + more.steps, progress.cost + more.cost
+        return Progress(steps, cost, situation, more.failing, excused)
 
     def attempt(self, situation: Situation, move: Move) -> Progress | None:
         situation.task.spend()
