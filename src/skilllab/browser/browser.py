@@ -6,7 +6,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from skilllab.browser.chromium import Chromium
-from skilllab.browser.context import CORNER, VIEWPORT, Context
+from skilllab.browser.context import VIEWPORT, Context
 from skilllab.browser.protocol import Message
 from skilllab.browser.signal import until
 from skilllab.browser.tab import auto_attach
@@ -47,7 +47,7 @@ class Browser:
                 downloadPath=str(self._downloads),
                 eventsEnabled=True,
             )
-            width, height = VIEWPORT if watched else CORNER
+            width, height = VIEWPORT
             await send(
                 "Target.createTarget",
                 url="about:blank",

@@ -18,7 +18,6 @@ from skilllab.core.errors import StepError
 from skilllab.core.site import origin_of
 
 VIEWPORT = (1024, 640)
-CORNER = (16, 16)
 POPUP_SECONDS = 2
 
 
@@ -43,13 +42,12 @@ class Context:
         self.mouse = Mouse(self)
         self.viewport = VIEWPORT
         self.is_drawn = watched
-        """A page that nobody sees is laid out in full, but only a corner of it is painted."""
+        """A page that nobody sees is laid out in full, but not painted."""
         self.page_crashed = False
         self.visited: list[str] = []
         """The origins that the tabs of a watched context went to or were redirected through."""
         self._fronted: list[Tab] = []
-        documents = itertools.chain([0], itertools.count())  # the blank page uses up no number
-        self._setup = Setup(watched, documents, self.changed, self.heard, self.steered)
+        self._setup = Setup(watched, itertools.count(), self.changed, self.heard, self.steered)
         self._scripts: list[str] = []
         self._popup_due = 0.0
 
@@ -81,7 +79,7 @@ class Context:
 
     def adopt(self, channel: Channel, target: str) -> None:
         """Takes in a new tab, which comes to the front as it would for a person."""
-        tab = Tab(channel, target, self._setup)
+        tab = Tab(channel, target, self._setup, is_placeholder=not self.tabs)
         for source in self._scripts:
             tab.add_script(source)
         tab.joined.connect(lambda joining: self._prepare(tab, joining))
@@ -159,6 +157,8 @@ class Context:
             mobile=False,
             dontSetVisibleSize=not self.is_drawn,
         )
+        if not self.is_drawn:
+            tab.channel.send("Emulation.setVisibleSize", width=0, height=0)
 
     def _note_visit(self, tab: Tab, event: Message) -> None:
         url = event["request"]["url"]

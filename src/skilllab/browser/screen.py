@@ -85,11 +85,6 @@ class Screen:
         with suppress(Gone, Blocked):
             await self.context.tab.main.run("nextChange", seconds * 1000)
 
-    async def warm_up(self) -> None:
-        """Has a new process load its fonts and compile our code, on its blank page."""
-        await self.settle()
-        await self.context.tab.main.run("rehearse")
-
     def _children(self, frame: Frame) -> list[Frame]:
         return [each for each in self.context.frames if each.parent is frame]
 

@@ -28,7 +28,9 @@ class Setup:
 
 
 class Tab:
-    def __init__(self, channel: Channel, target: str, setup: Setup) -> None:
+    def __init__(
+        self, channel: Channel, target: str, setup: Setup, *, is_placeholder: bool
+    ) -> None:
         self.channel = channel
         self.id = target
         self.main = Frame(target, None)
@@ -39,6 +41,8 @@ class Tab:
         self.joined: Signal[[Channel]] = Signal()
         self.left_document: Signal[[Frame]] = Signal()
         self.closed = False
+        self._is_placeholder = is_placeholder
+        """It shows the blank page that a context begins with, which a run has no use for."""
         self._setup = setup
         self._scripts = [scripts.page_world()]
 
@@ -66,10 +70,11 @@ class Tab:
             channel.on(event, listener)
         channel.send("Page.enable")
         channel.send("Runtime.enable")
+        now = self._setup.watched or not self._is_placeholder
         for source in self._scripts:
-            _add_script(channel, source, runImmediately=True)
+            _add_script(channel, source, runImmediately=now)
         ours = scripts.lab_world(self._setup.watched)
-        _add_script(channel, ours, worldName=scripts.WORLD, runImmediately=True)
+        _add_script(channel, ours, worldName=scripts.WORLD, runImmediately=now)
         channel.send("Runtime.addBinding", name=scripts.BINDING, executionContextName=scripts.WORLD)
         channel.send("Emulation.setFocusEmulationEnabled", enabled=True)
         auto_attach(channel, ISOLATED_FRAMES)
@@ -81,6 +86,14 @@ class Tab:
         self._scripts.append(source)
         for channel in self.channels:
             _add_script(channel, source)
+
+    async def warm_up(self) -> None:
+        """Has a new process load its fonts and compile our code, on its blank page."""
+        await self.channel.send(
+            "Page.createIsolatedWorld", frameId=self.id, worldName=scripts.WORLD
+        )
+        await self.main.lab.evaluate(scripts.lab_world(self._setup.watched))
+        await self.main.run("rehearse")
 
     async def goto(self, url: str) -> None:
         self.main.requested_at = time.monotonic()
@@ -170,6 +183,7 @@ class Tab:
         frame = self._frame(info["id"], info.get("parentId"))
         frame.url = info.get("unreachableUrl") or info["url"] + info.get("urlFragment", "")
         frame.loading, frame.requested_at = False, 0
+        self._is_placeholder = False
         self._rewritten(frame)
         self._leave(frame)
 
@@ -184,7 +198,8 @@ class Tab:
         if about.get("isDefault"):
             frame.page_realm = realm
         elif context["name"] == scripts.WORLD:
-            frame.lab_realm, frame.document, frame.hosts = realm, next(self._setup.documents), {}
+            frame.lab_realm, frame.hosts = realm, {}
+            frame.document = 0 if self._is_placeholder else next(self._setup.documents)
             realm.post(f"globalThis.REF_BASE = {frame.document * REFS_PER_DOCUMENT}")
         self.changed.emit()
 

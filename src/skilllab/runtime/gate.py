@@ -4,7 +4,7 @@ import asyncio
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
-from skilllab.browser.actions import Hands
+from skilllab.browser.actions import perform
 from skilllab.browser.frame import Frame
 from skilllab.browser.protocol import Gone
 from skilllab.browser.recording.recorder import Recorder
@@ -80,7 +80,7 @@ class Gate:
     async def act(self, action: Action, page: Snapshot | None) -> None:
         """Does an admitted action, whose targets are in `page`."""
         async with self.recorder.performing(action, page) if self.recorder else nullcontext():
-            await Hands(self.screen, action).perform()
+            await perform(self.screen, action)
 
     def _admit_frame(self, frame: Frame) -> None:
         while frame.parent and frame.url.startswith(("about:", "blob:")):
@@ -94,6 +94,6 @@ class Gate:
                 if button := await offer.frame.run("awaitedSubmit", offer.tool.name):
                     await self.screen.look()
                     click = Action(verb="click", target=button, label="The form's submit button")
-                    return await Hands(self.screen, click).perform()
+                    return await perform(self.screen, click)
             await asyncio.wait([answer], timeout=SUBMIT_POLL_SECONDS)
         return None

@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from skilllab.browser.browser import Browser
 from skilllab.browser.context import Context
-from skilllab.browser.screen import Screen
 from skilllab.core.errors import SkillLabError, UsageError
 from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of, path_of
@@ -157,7 +156,7 @@ class Stage:
     async def _spare(self) -> Context:
         context = await self.browser.new_context(watched=False)
         if asyncio.current_task() in self._spares:  # no run is waiting for it yet
-            await Screen(context).warm_up()
+            await context.tab.warm_up()
         return context
 
     async def close(self) -> None:

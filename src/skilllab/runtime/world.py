@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from skilllab.browser.actions import Hands
+from skilllab.browser.actions import scroll_on
 from skilllab.browser.frame import ScriptError
 from skilllab.browser.optin import NO_STATE, read_state
 from skilllab.browser.protocol import Gone
@@ -50,7 +50,7 @@ class LiveWorld:
         self._calm = Calm()
         self._settled_at = 0.0
         self._has_looked = False
-        self._scrolling: Hands | None = None
+        self._scrolling: Action | None = None
 
     async def settle(self) -> None:
         if time.monotonic() - self._settled_at > FRESH_SECONDS:
@@ -78,7 +78,7 @@ class LiveWorld:
 
     async def changes(self) -> bool:
         self._settled_at = 0
-        if self._scrolling and await self._scrolling.scroll_on():
+        if self._scrolling and await scroll_on(self._screen, self._scrolling.target):
             return True
         seen = self.page
         while self._has_patience():
@@ -110,7 +110,7 @@ class LiveWorld:
         except StepError as error:
             self.steps[-1] = action.model_copy(update={"error": error.message})
             raise
-        self._scrolling = Hands(self._screen, action) if action.verb == "scroll" else None
+        self._scrolling = action if action.verb == "scroll" else None
         if action.verb not in MARKS:
             self._moved_on()
         if not self._context.closed:

@@ -1,6 +1,6 @@
 // Form fields: what kind each is, what it holds, and setting those that keys cannot fill.
 
-import { holds } from "./aim.js";
+import { aim, holds, wasStopped } from "./aim.js";
 import { onWindow } from "./events.js";
 import { tidyText } from "./meaning.js";
 import { elementOf, focusedElement } from "./snapshot.js";
@@ -33,24 +33,27 @@ export function essence(text) {
 /** @param {number} ref */
 const fieldAt = (ref) => /** @type {HTMLInputElement} */ (elementOf(ref));
 
-/** @param {number} ref */
-export function aboutField(ref) {
+/** What kind of field this is and, if it must be clicked before typing, where. @param {number} ref */
+export function approach(ref) {
   const field = fieldAt(ref);
   if (!field?.isConnected) return null;
-  return { kind: fieldKind(field), focused: holds(field, focusedElement()) };
+  const [kind, focused] = [fieldKind(field), holds(field, focusedElement())];
+  return { kind, focused, aim: kind?.startsWith("line") && !focused ? aim(ref, true) : null };
 }
 
-/** Whether the element has the focus, after being given it. @param {number} ref */
+/** Whether the element has the focus, after being given it; null if it has gone. @param {number} ref */
 export function takeFocus(ref) {
   const element = fieldAt(ref);
+  if (!element?.isConnected) return null;
   if (!holds(element, focusedElement())) element.focus();
   return holds(element, focusedElement());
 }
 
-/** Selects all in a field, and returns how much that is; null if it refuses the focus. @param {number} ref */
+/** Selects all in a field, and returns how much that is, or else why it cannot. @param {number} ref */
 export function selectContent(ref) {
   const field = fieldAt(ref);
-  if (!takeFocus(ref)) return null;
+  if (wasStopped() || !field.isConnected) return "stale";
+  if (!takeFocus(ref)) return "unfocused";
   if (field.select) field.select();
   else getSelection()?.selectAllChildren(field);
   return essence(textIn(field)).length;
@@ -153,4 +156,9 @@ export function checkedState(element) {
 export function isChecked(ref) {
   const element = elementOf(ref);
   return element?.isConnected ? checkedState(element) : null;
+}
+
+/** True also of a control that has gone. @param {number} ref @param {boolean} state */
+export function isNot(ref, state) {
+  return isChecked(ref) !== state;
 }

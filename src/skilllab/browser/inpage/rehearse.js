@@ -1,8 +1,8 @@
 // A dry run on the blank page of a context that is waiting for a run. A new process is slow at
 // doing anything for the first time.
 
-import { aim, look, painted, wasStopped } from "./aim.js";
-import { aboutField, selectContent, shows } from "./fields.js";
+import { look, painted } from "./aim.js";
+import { approach, selectContent, shows } from "./fields.js";
 import { refOf } from "./snapshot.js";
 
 const SAMPLE = `<h1>Sample</h1><form><label>Name <input></label><select><option>One</select>
@@ -13,9 +13,7 @@ export async function rehearse() {
   document.body.innerHTML = SAMPLE;
   look(0);
   const field = refOf(/** @type {Element} */ (document.querySelector("input")));
-  aboutField(field);
-  aim(field, false);
-  wasStopped();
+  approach(field);
   selectContent(field);
   document.execCommand("insertText", false, "Text");
   shows(field, "text", false);
