@@ -338,6 +338,22 @@ def test_work_that_carries_an_input_is_done_every_time():
     assert site.view()["sent"] == 2
 
 
+def test_a_goal_to_empty_a_list_is_not_met_while_an_unknown_name_is_on_it():
+    def boat(*faults):
+        faults = list(faults)
+        tools = {"bail": lambda: faults.remove("water"), "sew": lambda: faults.remove("tear")}
+        return Stateful(tools, view=lambda: {"faults": faults})
+
+    lessons = [shown(boat("water"), "bail"), shown(boat("tear", "water"), "sew, bail")]
+    skill = synthesize([*lessons, shown(boat("tear"), "sew")], "repair")
+    site = boat("water", "tear")
+    site.run(skill, {})
+    assert site.view() == {"faults": []}
+    site = boat("water", "rust")
+    assert "faults.rust" in site.run(skill, {}).message
+    assert not site.writes
+
+
 def test_an_edited_book_is_checked(raft):
     program = raft.program.model_dump(mode="json")
     program["steps"][0]["book"]["recipes"][0]["trays"] = ["oven"]

@@ -44,12 +44,20 @@ def links(book: Book) -> Iterator[tuple[Recipe, str]]:
                 yield recipe, fact
 
 
+def is_plausible(book: Book, usage: Usage) -> bool:
+    """Whether recipes build on each other, or recur, enough to be more than a list of the calls."""
+    if any(links(book)):
+        return len(usage.episodes) <= 2 or recurrence(usage) >= SOME
+    return varies(usage) and recurrence(usage) >= FAIR
+
+
 def is_clear(book: Book, usage: Usage, share: float) -> bool:
     """Whether the work plainly follows from the state, so that fixed steps would only overfit."""
     conversions = sum(is_conversion(book, *link) for link in links(book))
     if not varies(usage):
         return conversions > 1
-    is_routine = min(share, recurrence(usage)) >= CLOSE and any(links(book))
+    is_checklist = len({recipe.calls[-1].tool for recipe in book.recipes}) == len(book.recipes)
+    is_routine = min(share, recurrence(usage)) >= CLOSE and (is_checklist or any(links(book)))
     return conversions > 0 or (is_routine and not may_be_loop(book, usage))
 
 

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 
 from skilllab.core.program.formats import SPELLED, is_number
 from skilllab.core.program.recipes.book import filled, mark
-from skilllab.core.program.recipes.facts import Facts, as_known, item_of, meets, parts_of, place_of
+from skilllab.core.program.recipes.facts import (
+    EVERY,
+    Facts,
+    as_known,
+    contents,
+    inside,
+    item_of,
+    meets,
+    parts_of,
+    place_of,
+)
 from skilllab.core.program.recipes.reaching import names_in, spread
 from skilllab.core.values import Json
 from skilllab.synthesis.recipes.changes import Change, Episode, with_marks
@@ -129,22 +139,27 @@ class Aims:
         for episode in self.episodes:
             known = names_in(self.book, episode.end | episode.start)
             inputs = {name: as_known(given, known) for name, given in episode.trace.inputs.items()}
-            for slots in spread(inputs, known):
+            for slots in spread(fact, inputs, known):
                 yield episode, *next(iter(filled({fact: value}, slots).items()))
 
     def status(self, fact: str, value: Json) -> Aim | None:
         cases = list(self.instances(fact, value))
         if not all(meets(episode.end.get(f), v) for episode, f, v in cases):
             return None
-        is_used_up = value is False and fact in self.consumed
-        if is_used_up and any(self.book.helps(r, fact, 1) for r in self.book.recipes):
+        if value is not False or fact not in self.consumed:
+            return Aim(fact, value)
+        if any(self.book.helps(recipe, fact, 1) for recipe in self.book.recipes):
             return None
-        return Aim(fact, value)
+        place = place_of(fact)
+        is_emptied = place and not any(contents(episode.end, place) for episode in self.episodes)
+        if is_emptied and not Aim(fact, False).slots(self.inputs):
+            return Aim(inside(place, EVERY), False)
+        return Aim(fact, False) if all(episode.start.get(f) for episode, f, _ in cases) else None
 
     def count(self, fact: str) -> Aim | None:
         """The amount must be one at which each demonstration would have stopped where it did."""
         cases = [(episode, named) for episode, named, _ in self.instances(fact, 1)]
-        if not all(self.book.stock(episode.end, named) for episode, named in cases):
+        if not cases or not all(self.book.stock(episode.end, named) for episode, named in cases):
             return None
         says_more = self.hints.say(r"\b(more|another|extra|additional)\b")
         spans = {more: [self.span(*case, more) for case in cases] for more in (False, True)}

@@ -90,7 +90,7 @@ def generalize(episodes: Sequence[Episode]) -> None:
             change: replace(change, slots=change.slots | {slot: episode.trace.inputs[slot]})
             for episode in episodes
             for change in episode.changes
-            if slot in episode.trace.inputs
+            if isinstance(episode.trace.inputs.get(slot), str | int | float)
         }
         pairs = [pair for pair in tried.items() if effect(pair[1]) != effect(pair[0])]
         for some in grouped(pairs, lambda pair: str(pair[1].general.use)):

@@ -18,15 +18,7 @@ from skilllab.synthesis.finishing import doubting
 from skilllab.synthesis.parameters import parameter
 from skilllab.synthesis.recipes import grouping
 from skilllab.synthesis.recipes.changes import Change, Episode, Observed, changes_in, observe
-from skilllab.synthesis.recipes.fit import (
-    FAIR,
-    SOME,
-    explained,
-    is_clear,
-    links,
-    recurrence,
-    varies,
-)
+from skilllab.synthesis.recipes.fit import FAIR, explained, is_clear, is_plausible
 from skilllab.synthesis.recipes.goal import Aim, Aims, invent_inputs
 from skilllab.synthesis.recipes.needs import Usage
 from skilllab.synthesis.recipes.trays import learn_trays
@@ -78,9 +70,7 @@ def learn_recipes(traces: Sequence[Trace], hints: Hints, may_invent: bool) -> Le
         return None
     if reach.slots.keys() - {slot for aim in aims for slot in aim.slots(list(reach.slots))}:
         return None  # what was made for other inputs would be taken for this run's work
-    if recurrence(usage) < SOME * (len(episodes) > 2) or not (
-        any(links(reach.book)) or varies(usage)
-    ):
+    if not is_plausible(reach.book, usage):
         return None
     if (share := explained(reach, usage)) < FAIR:
         return None

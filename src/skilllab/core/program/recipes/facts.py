@@ -11,6 +11,8 @@ from skilllab.core.values import Json, brief
 Facts: TypeAlias = dict[str, Json]
 """Zero, false, null and empty text are left out, and read as False."""
 
+EVERY = "*"
+"""In a goal, as in `faults.*`: each item that is in the place at the start."""
 NAMES = ("item", "name", "kind", "type", "sku", "id")
 """The fields that may name a record, the likeliest first."""
 QUANTITY = re.compile(r"qty|quantity|count|amount|n|num|units?|stock|times|have|owned", re.I)

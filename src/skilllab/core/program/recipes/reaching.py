@@ -7,15 +7,20 @@ from dataclasses import dataclass
 from skilllab.core.errors import StepError, ToolError
 from skilllab.core.program.formats import is_number, text_of
 from skilllab.core.program.outcome import troubles
-from skilllab.core.program.recipes.book import Book, Move, Recipe, filled
+from skilllab.core.program.recipes.book import Book, Move, Recipe, filled, mark
 from skilllab.core.program.recipes.facts import (
+    EVERY,
     Facts,
     as_known,
     condition,
+    contents,
     count,
     facts_of,
+    inside,
+    item_of,
     meets,
     parts_of,
+    place_of,
 )
 from skilllab.core.program.recipes.planner import Planner
 from skilllab.core.program.steps import Reach
@@ -34,9 +39,14 @@ def posed(step: Reach, slots: Mapping[str, Json], facts: Facts) -> Planner:
     """The problem that a step sets, given the values of its slots and the facts at its start."""
     known = names_in(step.book, facts)
     slots = {slot: as_known(value, known) for slot, value in slots.items()}
-    book, needs = step.book.filled(slots), {}
+    book = step.book.filled(slots)
+    needs: Facts = {}
     for fact, wanted in step.goal.items():
-        for some in spread(slots, known):
+        if item_of(fact) == EVERY:
+            place = place_of(fact)
+            needs |= {inside(place, item): wanted for item in contents(facts, place)}
+            continue
+        for some in spread(fact, slots, known):
             [(named, value)] = filled({fact: wanted}, some).items()
             if is_number(value) and value < 0:
                 raise StepError("invalid_input", f"There cannot be {value} of `{named}`.")
@@ -45,10 +55,10 @@ def posed(step: Reach, slots: Mapping[str, Json], facts: Facts) -> Planner:
     return Planner(book, Recipe(name="the goal", needs=needs))
 
 
-def spread(slots: Mapping[str, Json], known: Sequence[str]) -> list[dict[str, Json]]:
+def spread(fact: str, slots: Mapping[str, Json], known: Sequence[str]) -> list[dict[str, Json]]:
     """A slot that holds a list stands for each of its names in turn."""
     for slot, value in slots.items():
-        if isinstance(value, list):
+        if isinstance(value, list) and mark(slot) in parts_of(fact):
             return [{**slots, slot: as_known(name, known)} for name in value]
     return [dict(slots)]
 
