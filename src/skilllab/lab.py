@@ -21,7 +21,7 @@ from skilllab.experiments import Job, Results
 from skilllab.experiments.dispatch import Dispatcher
 from skilllab.experiments.rows import Rows
 from skilllab.page import Page
-from skilllab.runtime.background import wait
+from skilllab.runtime.background import submit, wait
 from skilllab.runtime.runner import SkillAttempt
 from skilllab.runtime.session import TIMEOUT_SECONDS
 from skilllab.runtime.stage import Stage
@@ -46,7 +46,9 @@ class Lab:
         with cls._opening:
             workspace = Workspace(path)
             if lab := cls._open.get(workspace.path):
-                return lab
+                if not workspace.is_new:
+                    return lab
+                lab.close()  # its folder was deleted
             cls._open[workspace.path] = lab = super().__new__(cls)
             lab.workspace, lab.secrets = workspace, {}
             lab._stage = Stage(workspace, lab.secrets)
@@ -115,6 +117,7 @@ class Lab:
         else:
             author = Author(model, self.secrets)
             skill = self.skills.learned_from(found, name, model.name) or author.write(found, name)
+        submit(self._stage.expect_run())
         return self.skills.save(skill) if save else skill
 
     def draft(

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -90,3 +91,11 @@ def test_addresses_that_lead_nowhere(lab):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(sl.StepError, match="Could not open"):
             lab.open(f"127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_a_folder_that_was_deleted_gives_a_new_lab(tmp_path):
+    old = sl.Lab(tmp_path / "lab")
+    shutil.rmtree(old.path)
+    with sl.Lab(tmp_path / "lab") as new:
+        assert new is not old
+        assert len(new.demos) == 0

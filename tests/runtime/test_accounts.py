@@ -173,3 +173,39 @@ def test_no_usual_form_of_a_secret_survives_the_mask(secret):
 
 def test_a_short_secret_is_masked_only_as_a_whole_word():
     assert Mask({"cat": "key"})("cat, catalogue") == "«key», catalogue"
+
+
+def test_a_code_typed_across_boxes_is_one_secret(lab, serve):
+    boxes = "".join(
+        f"<input maxlength=1 aria-label='Digit {n}' autocomplete=one-time-code>"
+        for n in range(1, 5)
+    )
+    url = serve(
+        {
+            "index.html": f"""<form oninput="event.target.nextElementSibling.focus()"
+      onsubmit="event.preventDefault(); window.got = [...elements].map(e => e.value).join(''); document.body.append('Thanks')">
+      {boxes}<button>Verify</button></form>"""
+        }
+    )
+
+    def act(page, code):
+        Person(page).fill("input", code)
+        Person(page).click("button")
+
+    skill = teach(lab, url, act, {"code": "7395"})
+    demo = lab.demos[-1]
+    assert [step.value for step in demo.steps] == ["«code»", None]
+    assert [(s.snapshot.tree.having("value"), s.frame) for s in demo.scenes[1:]] == [([], None)] * 2
+    with lab.open(url) as page:
+        assert lab.run(skill, {"code": "2648"}, page=page).ok
+        assert page.evaluate("got") == "2648"
+
+
+def test_no_picture_is_kept_of_a_password_that_is_shown(show):
+    page = show(
+        "<input aria-label=Password type=password><button onclick=\"previousSibling.type = 'text'\">Show</button>"
+    )
+    with page.record() as recording:
+        page.fill("Password", PASSWORD)
+        page.click("Show")
+    assert [scene.frame is None for scene in recording.demo.scenes] == [False, False, True]

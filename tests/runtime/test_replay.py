@@ -206,3 +206,31 @@ def test_no_run_sees_what_another_left(lab, site):
     )
     assert all(lab.run(skill, ADA).ok for _ in range(3))
     assert [each for each in server.saved if each.startswith("seen")] == ["seen,,,"] * 3
+
+
+@pytest.mark.parametrize(
+    "send",
+    [
+        "fetch(to, {method: 'POST'}).catch(() => {})",
+        "{ const x = new XMLHttpRequest(); x.open('POST', to); x.send() }",
+    ],
+)
+def test_a_save_that_the_server_refuses_fails_though_the_page_says_saved(lab, site, send):
+    server = site(
+        index=f"""<script>const post = (to) => {send}</script><label>Name <input></label>
+      <button onclick="post('/saved'); post('/track/' + Date.now()); document.body.append('Saved')">Save</button>"""
+    )
+    skill = teach(lab, server.url, fill_and_save, ADA, BO)
+    assert lab.run(skill, ADA).ok  # the tracker answers 404, as it did in the demonstrations
+    server.files["saved"] = (500, {}, "")
+    assert "POST /saved failed" in lab.run(skill, ADA).error.message
+
+
+def test_a_run_that_stops_at_a_dialog_dismisses_it(lab, site):
+    server = site(index=FORM)
+    skill = teach(lab, server.url, fill_and_save, ADA, BO)
+    server.files["index.html"] = FORM.replace('"send(', "\"confirm('Overwrite?') && send(")
+    with lab.open(server.url) as page:
+        assert not lab.run(skill, ADA, page=page).ok
+        assert page.evaluate("1") == 1
+    assert server.saved == ["Ada", "Bo"]

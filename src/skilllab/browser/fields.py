@@ -27,7 +27,7 @@ class Field(Element):
             case _:
                 if not field["focused"]:
                     await self.context.mouse.click(*await self.on_screen(field["aim"]))
-                await self._type_over(text.replace("\r\n", "\n"))
+                await self._type_over(text.replace("\r\n", "\n"), field["room"])
 
     async def select(self, labels: list[str]) -> None:
         if (await self._approach())["kind"] != "select":
@@ -66,11 +66,11 @@ class Field(Element):
             raise Stale
         return field
 
-    async def _type_over(self, text: str) -> None:
+    async def _type_over(self, text: str, room: int) -> None:
         """Inserts all but the last character at once, unless the field listens only to keys."""
         keyboard = self.context.keyboard
         await self._select_content()
-        head, rest = text[:-1], text[-1:]
+        head, rest = ("", text) if 0 < room < len(text) else (text[:-1], text[-1:])
         if head:
             await landed(keyboard.insert(head))
         if not head or not await self.ask_after("shows", head, True, gone=True):

@@ -1,6 +1,7 @@
 """Waiting for a context's page to settle, and reading it whole, frames included."""
 
 import asyncio
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,6 +14,9 @@ from skilllab.browser.protocol import Gone, ProtocolError
 from skilllab.browser.scripts import SETTLE
 from skilllab.browser.signal import until
 from skilllab.core.screen import Snapshot
+
+VARYING = re.compile(r"[^/ ]*\d[^/]*")
+"""A part of a path that is likely to be an id."""
 
 
 class Calm(NamedTuple):
@@ -27,7 +31,13 @@ class Screen:
         self.context = context
         self.working_frame: Frame | None = None
         """The child frame last acted in. The others, such as adverts, are not waited for."""
+        self._failures: dict[tuple[int, str, str], str] = {}
         self._last: WeakKeyDictionary[Frame, Snapshot] = WeakKeyDictionary()
+
+    @property
+    def failures(self) -> list[str]:
+        """The requests that actions have made and that failed, as in "POST /orders/*/pay"."""
+        return list(self._failures.values())
 
     async def settle(self) -> Calm:
         """Waits for what the last action set off: navigation, requests, timers and downloads."""
@@ -54,6 +64,8 @@ class Screen:
                 return Calm(waited)
             with suppress(Gone, Blocked):
                 report = await frame.page.value(f"{SETTLE}?.()") or {}
+                for request, when in report.get("failures", ()):
+                    self._failures[frame.document, request, when] = VARYING.sub("*", request)
                 if not frame.navigating:
                     return Calm(waited or report.get("waited", False), report.get("busy", False))
             waited = True

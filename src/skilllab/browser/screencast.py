@@ -2,9 +2,10 @@
 
 from base64 import b64decode
 from collections.abc import Callable
+from functools import partial
 
 from skilllab.browser.context import Context
-from skilllab.browser.protocol import Message
+from skilllab.browser.protocol import Message, ProtocolError
 from skilllab.browser.signal import Signal
 from skilllab.browser.tab import Tab
 
@@ -39,9 +40,14 @@ class Screencast:
     async def screenshot(self) -> bytes:
         self._context.prompts.check_clear()
         self._context.draw_in_full()
-        reply = await self._context.tab.channel.send(
-            "Page.captureScreenshot", optimizeForSpeed=True, **JPEG
+        capture = partial(
+            self._context.tab.channel.send, "Page.captureScreenshot", optimizeForSpeed=True, **JPEG
         )
+        try:
+            reply = await capture()
+        except ProtocolError:  # a new page has nothing to show until its first paint
+            await self._context.tab.main.run("painted")
+            reply = await capture()
         return b64decode(reply["data"])
 
     def _follow(self) -> None:

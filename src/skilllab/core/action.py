@@ -44,6 +44,8 @@ class Action(Value):
     """The target in words, as in `button "Save"`."""
     downloads: tuple[str, ...] = ()
     """The files that it made the page download."""
+    failures: tuple[str, ...] = ()
+    """The requests that it made the page send, and that failed."""
     error: str | None = None
     seconds: float = 0
 

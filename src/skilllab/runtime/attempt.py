@@ -136,6 +136,8 @@ class Attempt(ABC):
                 async with asyncio.timeout(EVIDENCE_SECONDS):
                     error = await self._diagnosed(self.session, error)
                     screenshot = await safe_picture(self.session)
+            if self.session.context.prompts.dialog and self.steps:  # leave the page usable
+                self.session.context.prompts.answer(False, None)
         run = Run(
             id=uuid.uuid4().hex[:16],
             skill=self.name,

@@ -64,13 +64,14 @@ class Mask:
     def __call__(self, data: T) -> T:
         return self._masked(data) if self._marks else data
 
-    def hides(self, data: Json) -> bool:
-        return bool(self(data) != data)
+    def hides(self, page: Snapshot | None) -> bool:
+        """Whether a picture of this page would show a secret."""
+        return page is not None and (self(page) != page or bool(page.tree.having("legible")))
 
     def scenes(self, scenes: list[Scene]) -> tuple[Scene, ...]:
         """A picture lags behind its page, so it goes if this page or the last showed a secret."""
         pages = [self(scene.snapshot) for scene in scenes]
-        shows = [page != scene.snapshot for page, scene in zip(pages, scenes, strict=True)]
+        shows = [self.hides(scene.snapshot) for scene in scenes]
         return tuple(
             Scene(
                 snapshot=page,

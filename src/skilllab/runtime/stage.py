@@ -146,9 +146,14 @@ class Stage:
         finally:
             if on is None and attempt.session:
                 self._later(attempt.session.context.close())
-                self.prepare()
+                self._prepare()
 
-    def prepare(self) -> None:
+    async def expect_run(self) -> None:
+        """Prepares for a first run, unless that would start the browser."""
+        if self.browser.chromium and self.browser.chromium.alive:
+            self._prepare()
+
+    def _prepare(self) -> None:
         """Starts making the context that the next run will use."""
         while len(self._spares) < SPARE_CONTEXTS:
             self._spares.append(asyncio.create_task(self._spare()))

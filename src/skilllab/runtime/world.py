@@ -99,7 +99,7 @@ class LiveWorld:
             self.steps.pop()  # this is another try
         admitted = self.gate.admit(action)
         began, downloads = time.perf_counter(), self._context.downloads.finished
-        known = len(downloads)
+        known, failed = len(downloads), len(self._screen.failures)
         self.steps.append(action)
         self._settled_at = 0
         try:
@@ -115,9 +115,12 @@ class LiveWorld:
             self._moved_on()
         if not self._context.closed:
             await self.settle()
-        files = tuple(str(path) for path in downloads[known:])
-        seconds = time.perf_counter() - began
-        self.steps[-1] = done = action.model_copy(update={"downloads": files, "seconds": seconds})
+        outcome = {
+            "downloads": tuple(str(path) for path in downloads[known:]),
+            "failures": tuple(self._screen.failures[failed:]),
+            "seconds": time.perf_counter() - began,
+        }
+        self.steps[-1] = done = action.model_copy(update=outcome)
         return done
 
     async def call(self, tool: str, arguments: dict[str, Json]) -> Json:

@@ -30,9 +30,10 @@ class Workspace:
         self.runs = Runs(self.path / "runs.sqlite", self._writing)
         marker = self.path / "workspace.json"
         with files.accessing(self.path):
+            self.is_new = not marker.exists()
             if self.path.is_file():
                 raise StoreError(f"{self.path} is a file. A workspace is a folder: name one.")
-            if marker.exists():
+            if not self.is_new:
                 files.read_fields(marker)
                 return
             if not (self.path / ".gitignore").exists():

@@ -85,10 +85,12 @@ def skill_of(
 ) -> Skill:
     demos, names = [trace.demo for trace in traces], [p.name for p in program.inputs]
     goals = goals_of(traces, names)
+    actions = (step for demo in demos for step in demo.steps if step.kind == "action")
+    failures = {request for action in actions for request in action.failures}
     skill = Skill(
         name=default_name(goals, traces[0]) if name is None else name,
         description=description(goals, traces[0]),
-        program=program,
+        program=program.model_copy(update={"tolerates": tuple(sorted(failures))}),
         start=demos[0].start,
         origins=tuple(sorted({origin for demo in demos for origin in demo.origins})),
         demos=tuple(demo.id for demo in demos),

@@ -70,7 +70,7 @@ class Recording:
         event = self.upcoming
         if event and isinstance(event.step, Action) and is_same(action, event.step):
             self.at += 1
-            return event.step
+            return event.step.model_copy(update={"failures": ()})  # the skill will tolerate these
         if action.verb in HARMLESS or is_so_already(action, await self.look()):
             return action
         raise departure(action)

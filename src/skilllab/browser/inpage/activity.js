@@ -107,32 +107,70 @@ trackScheduler("requestAnimationFrame", "cancelAnimationFrame", "frame", (key) =
   begin(key, "frame", 3 * FRAME_MS, 1),
 );
 
-/** @param {unknown} key @param {unknown} address */
-const beginRequest = (key, address) =>
-  begin(key, String(address).split("?")[0] ?? "", patience().request, 1);
+/** Requests that an action made and that failed, each with the time. @type {Map<string, string>} */
+const failures = new Map();
 
-/** @param {Promise<unknown>} promise @param {unknown} address */
-function trackPromise(promise, address) {
-  const cause = beginRequest(promise, address);
-  return promise.finally(() => end(promise, cause));
+/**
+ * Notes a request, and returns what notes its end with a status: 0 if the network failed.
+ * @param {unknown} key @param {unknown} address @param {string} [method]
+ */
+function beginRequest(key, address, method = "GET") {
+  const url = URL.parse(String(address), document.baseURI);
+  const name = `${method.toUpperCase()} ${url?.pathname}`;
+  const cause = begin(key, name, patience().request, 1);
+  return (/** @type {number | null} */ status) => {
+    const isWrite = !name.startsWith("GET");
+    const isLost = status === 0 && isWrite && url?.origin === location.origin;
+    if (cause.acted && status !== null) {
+      if (isLost || status >= (isWrite ? 400 : 500)) failures.set(name, `${native.now()}`);
+      else failures.delete(name); // a second try has worked
+    }
+    end(key, cause);
+  };
 }
 
-wrap(window, "fetch", (call, args) => trackPromise(call(...args), args[0]?.url ?? args[0]));
+wrap(window, "fetch", (call, [resource, options, ...rest]) => {
+  const sent = call(resource, options, ...rest);
+  const ended = beginRequest(sent, resource?.url ?? resource, options?.method ?? resource?.method);
+  return sent.then(
+    (/** @type {Response} */ response) => {
+      ended(response.type.startsWith("opaque") ? null : response.status);
+      return response;
+    },
+    (/** @type {any} */ error) => {
+      ended(error instanceof TypeError ? 0 : null); // or else the page itself gave it up
+      throw error;
+    },
+  );
+});
 for (const reader of ["json", "text", "blob", "arrayBuffer"]) {
-  wrap(Response.prototype, reader, (call, _, self) => trackPromise(call(), `body ${self.url}`));
+  wrap(Response.prototype, reader, (call, _, response) => {
+    const reading = call();
+    const cause = begin(reading, `body ${response.url}`, patience().request, 1);
+    return reading.finally(() => end(reading, cause));
+  });
 }
-/** @type {WeakMap<XMLHttpRequest, Cause>} */
-const requestCauses = new WeakMap();
-/** @type {WeakMap<XMLHttpRequest, unknown>} */
-const requestAddresses = new WeakMap();
+
+/** @type {WeakMap<XMLHttpRequest, any[]>} */
+const openedWith = new WeakMap();
 wrap(XMLHttpRequest.prototype, "open", (call, args, request) => {
-  requestAddresses.set(request, args[1]);
-  const onChange = () => request.readyState === 4 && end(request, requestCauses.get(request));
-  request.addEventListener("readystatechange", onChange, true);
+  openedWith.set(request, args);
   return call(...args);
 });
 wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
-  requestCauses.set(request, beginRequest(request, requestAddresses.get(request)));
+  const [method, address] = openedWith.get(request) ?? [];
+  const ended = beginRequest(request, address, method);
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  /** @param {Event} event */
+  const onProgress = ({ type }) => {
+    if (type === "readystatechange" && !(request.readyState === 4 && request.status)) return;
+    listening.abort();
+    ended(type === "abort" ? null : request.status);
+  };
+  for (const type of ["readystatechange", "error", "timeout", "abort"]) {
+    request.addEventListener(type, onProgress, options);
+  }
   return call(...args);
 });
 // A message sent because of an action is waited on until any reply comes.
@@ -208,7 +246,7 @@ async function settle() {
     await progress(until - native.now());
   }
   acted();
-  return { waited, busy: hasChannel || pending.size > 0 };
+  return { waited, busy: hasChannel || pending.size > 0, failures: [...failures] };
 }
 
 Object.defineProperty(window, Symbol.for("skilllab.settle"), { value: settle });

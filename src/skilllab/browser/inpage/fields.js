@@ -38,7 +38,12 @@ export function approach(ref) {
   const field = fieldAt(ref);
   if (!field?.isConnected) return null;
   const [kind, focused] = [fieldKind(field), holds(field, focusedElement())];
-  return { kind, focused, aim: kind?.startsWith("line") && !focused ? aim(ref, true) : null };
+  return {
+    kind,
+    focused,
+    room: field.maxLength ?? -1,
+    aim: kind?.startsWith("line") && !focused ? aim(ref, true) : null,
+  };
 }
 
 /** Whether the element has the focus, after being given it; null if it has gone. @param {number} ref */
@@ -67,6 +72,8 @@ export function shows(ref, text, exactly) {
   const field = fieldAt(ref);
   const held = textIn(field);
   if (exactly || held === text) return held === text;
+  const isFull = held.length === field.maxLength && !holds(field, focusedElement());
+  if (isFull && text.startsWith(held)) return true; // the page has moved on to the next box
   return !field.isConnected || (essence(text) === "" ? !essence(held) : isMasked(held, text));
 }
 

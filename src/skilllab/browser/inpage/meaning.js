@@ -98,7 +98,7 @@ const FORM_CONTROLS = new Set(["input", "select", "textarea", "button", "output"
 const NO_ATTRIBUTES = /** @type {string[]} */ ([]);
 
 /** Fields that were once for a password stay secret when a "show" button changes their type. */
-const passwordFields = new WeakSet();
+export const passwordFields = new WeakSet();
 
 /** @param {string | null | undefined} text */
 export function tidyText(text) {
@@ -194,7 +194,8 @@ export function heldBy(element) {
   if (!(element instanceof HTMLInputElement)) return {};
   const { type, value } = element;
   if (type === "password") passwordFields.add(element);
-  if (passwordFields.has(element)) return { type: "password", filled: value !== "" };
+  if (passwordFields.has(element))
+    return { type: "password", filled: value !== "", legible: type !== "password" && value !== "" };
   if (type === "checkbox" || type === "radio") return { checked: element.checked };
   if (type === "file") return { value: Array.from(element.files ?? [], (f) => f.name).join(", ") };
   if (ROLE_OF_INPUT[type] !== "button") return { value };

@@ -2,7 +2,7 @@
 
 import { checkedState, essence, fieldKind, textIn } from "./fields.js";
 import { activation, hear, modifiersOf, tell } from "./listen.js";
-import { heldBy, meant, roleOf } from "./meaning.js";
+import { heldBy, meant, passwordFields, roleOf } from "./meaning.js";
 import { refOf, snapshot } from "./snapshot.js";
 
 const NO_STEP = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|Dead|Process|Unidentified)$/;
@@ -14,8 +14,9 @@ const ONE_TIME =
 
 /**
  * The field being edited. A mask shows other text than was typed, so `typed` follows the keys, for
- * as long as they only add to or take from the end of a field that began empty.
- * @type {{field: Element, typed: string | null, before: object | null} | null}
+ * as long as they only add to or take from the end of a field that began empty. Where the page
+ * moves the focus on from a full field, as between the boxes of a code, all is typed into `first`.
+ * @type {{field: Element, first: Element, typed: string | null, before: object | null} | null}
  */
 let edit = null;
 /** Whether the text about to be inserted has already been counted as a key. */
@@ -23,10 +24,14 @@ let isKeyed = false;
 
 /** @param {Element} field */
 function editOf(field) {
-  if (edit?.field !== field) {
-    const isText = fieldKind(field)?.startsWith("line");
-    edit = { field, typed: isText && !essence(textIn(field)) ? "" : null, before: snapshot() };
-  }
+  if (edit?.field === field) return edit;
+  const isEmpty = fieldKind(field)?.startsWith("line") && !essence(textIn(field));
+  const room = /** @type {HTMLInputElement | undefined} */ (edit?.field)?.maxLength ?? -1;
+  if (edit?.typed && isEmpty && room > 0 && textIn(edit.field).length >= room) {
+    edit.field = field;
+    // A snapshot would spell out a code box by box, where no mask could find it.
+    if (secretName(edit.first)) passwordFields.add(field).add(edit.first);
+  } else edit = { field, first: field, typed: isEmpty ? "" : null, before: snapshot() };
   return edit;
 }
 
@@ -48,12 +53,12 @@ function follow(field, change) {
 
 /** What to call a field's value if it is a secret. @param {Element} field */
 function secretName(field) {
-  if (heldBy(field).type === "password") return "password";
   const label = /** @type {HTMLInputElement} */ (field).labels?.[0]?.textContent;
   const hints = ["autocomplete", "name", "aria-label", "placeholder"].map((a) =>
     field.getAttribute(a),
   );
-  return ONE_TIME.test([label, ...hints].join(" ").replaceAll("_", " ")) ? "code" : null;
+  if (ONE_TIME.test([label, ...hints].join(" ").replaceAll("_", " "))) return "code";
+  return heldBy(field).type === "password" ? "password" : null;
 }
 
 /** @param {Element} field @param {boolean} [newline] */
@@ -63,8 +68,13 @@ function reportEdit(field, newline) {
   let step;
   if (checked !== null) step = { verb: "check", value: checked };
   else if (fieldKind(field) === "select") step = { verb: "select", value: heldBy(field).value };
-  else step = { verb: "fill", value: current.typed ?? textIn(field), secret: secretName(field) };
-  tell("step", { ...step, target: refOf(field), snapshot: current.before, newline });
+  else
+    step = {
+      verb: "fill",
+      value: current.typed ?? textIn(field),
+      secret: secretName(current.first),
+    };
+  tell("step", { ...step, target: refOf(current.first), snapshot: current.before, newline });
   current.before = null;
 }
 

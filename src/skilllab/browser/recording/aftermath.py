@@ -2,25 +2,27 @@
 
 from contextlib import suppress
 
-from skilllab.browser.context import Context
 from skilllab.browser.frame import Frame, ScriptError
 from skilllab.browser.optin import NO_STATE, read_state
 from skilllab.browser.prompts import Blocked
 from skilllab.browser.protocol import Gone
 from skilllab.browser.recording.timeline import Timeline
+from skilllab.browser.screen import Screen
 from skilllab.core.site import origin_of
 from skilllab.core.tool import Tool
 from skilllab.core.values import Json
 
 
 class Aftermath:
-    def __init__(self, context: Context, timeline: Timeline) -> None:
+    def __init__(self, screen: Screen, timeline: Timeline) -> None:
         self.state: Json = NO_STATE
         self.tools: dict[str, Tool] = {}
         """Every tool that has been on offer."""
         self.called = False
         """A call has been made since the last rest, which explains any change."""
-        self._context = context
+        self._screen = screen
+        self._context = context = screen.context
+        self._failures = len(screen.failures)
         self._timeline = timeline
         self._surroundings: Json = None
         self._downloads = len(context.downloads.finished)
@@ -54,3 +56,6 @@ class Aftermath:
         if fresh and last and last.action:
             last.change(downloads=(*last.action.downloads, *fresh))
             last.matters = True
+        if (failed := self._screen.failures[self._failures :]) and last and last.action:
+            last.change(failures=(*last.action.failures, *failed))
+        self._failures += len(failed)

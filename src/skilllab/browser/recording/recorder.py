@@ -11,8 +11,8 @@ from functools import partial
 from skilllab.browser import scripts
 from skilllab.browser.frame import Frame
 from skilllab.browser.optin import reported_call
-from skilllab.browser.prompts import Dialog
-from skilllab.browser.protocol import Channel, Gone, Message
+from skilllab.browser.prompts import Blocked, Dialog
+from skilllab.browser.protocol import Channel, Gone, Message, ProtocolError
 from skilllab.browser.recording.aftermath import Aftermath
 from skilllab.browser.recording.gestures import Gestures
 from skilllab.browser.recording.hovers import Trail
@@ -40,7 +40,7 @@ class Recorder:
         self.context = context = screen.context
         self.timeline = Timeline()
         self.gestures = Gestures(screen, self.timeline)
-        self.aftermath = Aftermath(context, self.timeline)
+        self.aftermath = Aftermath(screen, self.timeline)
         self.states = States(context)
         self._screen = screen
         self._screencast = screencast
@@ -67,8 +67,9 @@ class Recorder:
 
     async def start(self) -> None:
         await self._rest()
-        if self._screencast.latest is None and not self.context.prompts.dialog:
-            self._screencast.latest = await self._screencast.screenshot()
+        if self._screencast.latest is None:
+            with suppress(Blocked, ProtocolError):  # the stream will bring one
+                self._screencast.latest = await self._screencast.screenshot()
 
     async def scene(self) -> Scene:
         """The page once it has settled, with everything before it on the timeline."""

@@ -155,3 +155,5 @@ class Program(Value):
     inputs: tuple[Parameter, ...] = ()
     steps: Block
     output: Expr | None = None
+    tolerates: tuple[str, ...] = ()
+    """Requests that failed in the demonstrations too. Any other failure fails its step."""
