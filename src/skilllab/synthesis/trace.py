@@ -45,7 +45,8 @@ class Event:
     """What a call that failed said."""
     is_retry: bool = False
     """An earlier call just like it had failed."""
-    is_named_by_input: bool = False
+    is_named_by_data: bool = False
+    """Its target goes by an input's value, or by a number that no other demonstration saw."""
     is_fixture: bool = False
     """Most demonstrations have a step with this label, so its target's name is not data."""
 
@@ -199,8 +200,10 @@ def mark_fixtures(traces: Sequence[Trace]) -> None:
         given = {text_of(leaf).casefold() for leaf in leaves(trace.inputs)}
         for event in trace.events:
             is_common = counts[event.label] > max(1, len(traces) / 2)
-            event.is_named_by_input = event.label[2].casefold() in given - {""}
-            event.is_fixture = is_common and not event.is_named_by_input
+            name = event.label[2].casefold()
+            is_one_off = len(traces) > 2 and counts[event.label] == 1 and re.search(r"\d\d", name)
+            event.is_named_by_data = name in given - {""} or bool(is_one_off)
+            event.is_fixture = is_common and not event.is_named_by_data
 
 
 def in_one_order(traces: Sequence[Trace]) -> None:

@@ -21,7 +21,7 @@ from skilllab.core.world import Stale, World
 
 T = TypeVar("T")
 MAX_DEPTH = 8
-MAX_STALE = 50
+MAX_STALE = 500
 IDLE_TURNS = 3
 """A loop that changed nothing so many times in a row is getting nowhere."""
 

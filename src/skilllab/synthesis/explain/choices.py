@@ -116,7 +116,11 @@ def picks(
                 (test.passed & (2 << group[0]) - (1 << span.start)).bit_count()
                 for span, group in zip(table.spans, groups, strict=True)
             )
-            fits += [(test.cost + p.cost, test, "nth", p.expr) for p in places if p.values == ranks]
+            fits += [
+                (test.cost + p.cost, test, "nth", p.expr)
+                for p in places
+                if p.values == ranks and not (test.filters and counts_across_pages(p))
+            ]
             if len(set(ranks)) == 1 and ranks[0] > 1:
                 cost = -0.5 if situation.task.hints.place(ranks[0]) else 2.5 + (len(ranks) == 1)
                 fits.append((test.cost + cost, test, "nth", e.Const(value=ranks[0])))
@@ -178,6 +182,11 @@ def rankings_of(
             yield Ranking(
                 rule, key, bits(winners), ahead, 1.2 + key.cost - 1.8 * support + 0.8 * vague
             )
+
+
+def counts_across_pages(place: Term) -> bool:
+    """Such a place counts every record, so no filter goes with it."""
+    return isinstance(place.expr, e.Apply) and place.expr.function == "place_on_page"
 
 
 def places_of(situation: Situation, table: Table) -> Iterator[Term]:

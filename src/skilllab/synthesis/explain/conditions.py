@@ -137,7 +137,7 @@ class Split:
         values = [trace.inputs.get(term.name) for trace in traces]
         if not isinstance(term.expr, e.Input) or len(set(map(repr, values))) == len(values):
             return False
-        done = (" ".join(event.label[2] for event in trace.events) for trace in traces)
+        done = (" ".join(" ".join(event.label[1:]) for event in trace.events) for trace in traces)
         named = {
             value
             for value, names in zip(values, done, strict=True)

@@ -7,7 +7,7 @@ from itertools import compress, count
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.steps import Block, If
-from skilllab.core.program.tree import inputs_in, reads_page
+from skilllab.core.program.tree import inputs_in, names_in, reads_page
 from skilllab.synthesis.explain.conditions import explain_test
 from skilllab.synthesis.explain.guess import Guess
 from skilllab.synthesis.explain.terms import terms_of
@@ -25,6 +25,7 @@ from skilllab.synthesis.structure.moves import (
 from skilllab.synthesis.trace import KEYS, Event
 from skilllab.synthesis.words import Hints
 
+UNROLLED = 5.0
 TOLERATED = 3.0
 """The cost of going on past a failure, as the demonstrations did."""
 
@@ -36,7 +37,7 @@ def branches(situation: Situation, solve: Solver) -> Iterator[Move]:
         tuple(bool(other and key(other) == key(event)) for other in heads)
         for key in KEYS
         for event in heads
-        if event and not (key(event) == event.label and event.is_named_by_input)
+        if event and not (key(event) == event.label and event.is_named_by_data)
     ]
     for flags in dict.fromkeys((*splits, tuple(map(bool, heads)), *by_input(situation))):
         if not all(flags):
@@ -126,11 +127,22 @@ class Fork:
             if self.flags[at] == flag
         }
 
+    def is_unrolled(self, test: e.Expr) -> bool:
+        """Whether it asks again what was just asked, of a result that its own steps renew."""
+        calls = {
+            case.event.verb
+            for case, flag in zip(self.situation.cases, self.flags, strict=True)
+            if flag
+        }
+        return test in self.situation.scope.tests and any(
+            f"{name}()" in calls for name in names_in(test)
+        )
+
     def branch(self, ends: Places) -> Progress | None:
         test = self.test()
         if test is None:
             return None
-        cost = BRANCH + max(test.cost, 0)
+        cost = BRANCH + max(test.cost, 0) + UNROLLED * self.is_unrolled(test.expr)
         blocks: list[Block] = []
         events: dict[int, Sequence[Event]] = {}
         for flag in (True, False):

@@ -60,13 +60,13 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
         }
         if any(kinds.values()):
             least = LOOP + least_cost(turn for some in loop.runs for turn in some)
-            yield Move(
-                least, loop.ends, partial(best_of, [kind for kind in kinds if kinds[kind]], least)
-            )
+            likely = [kind for kind in kinds if kinds[kind]]
+            yield Move(least, loop.ends, partial(best_of, likely, least))
     for cuts in by_separator(cases):
         loop = Loop(situation, solve, cuts)
-        works = (turn[: len(turn) - (turn is not some[-1])] for some in loop.runs for turn in some)
-        yield Move(LOOP + 1 + least_cost(filter(None, works)), loop.ends, loop.paged)
+        works = [turn[: len(turn) - (turn is not some[-1])] for some in loop.runs for turn in some]
+        if len({work[0].shape for work in works if work}) == 1:
+            yield Move(LOOP + 1 + least_cost(filter(None, works)), loop.ends, loop.paged)
 
 
 def best_of(kinds: Sequence[Callable[[], Progress | None]], least: float) -> Progress | None:

@@ -15,6 +15,7 @@ CREDIBLE = 3.5
 GOOD_ENOUGH = 1.6
 """A branch or a loop that costs at most this much more than it had to is well explained."""
 MAX_JOINS = 3
+MAX_FORKS = 4
 BRANCH = 2.0
 LOOP = 1.5
 
@@ -54,14 +55,14 @@ def price(cost: float) -> float:
 
 def least_cost(spans: Iterable[Sequence[Event]]) -> float:
     """About the least that one block can cost which explains each of these runs of events."""
-    kinds = {
-        frozenset(event.kind for event in events if event.verb not in HARMLESS) for events in spans
+    runs = list({frozenset(e.kind for e in events if e.verb not in HARMLESS) for events in spans})
+    splits = {  # each different way to part the runs takes a branch or a loop
+        tuple((kind in run) == (kind in runs[0]) for run in runs)
+        for kind in frozenset().union(*runs)
+        if kind[0] not in SETTINGS
     }
-    if not kinds:
-        return 0
-    uneven = frozenset.union(*kinds) - frozenset.intersection(*kinds)
-    needs_more = any(kind[0] not in SETTINGS for kind in uneven)
-    return max(map(len, kinds)) + (BRANCH + 0.4) * needs_more
+    forks = sum(not all(split) for split in splits)
+    return max(map(len, runs), default=0) + (BRANCH + 0.4) * min(forks, MAX_FORKS)
 
 
 def joins(cases: Sequence[Case], starts: Places) -> Iterator[Places]:

@@ -92,7 +92,7 @@ class Search:
         if situation.idle:
             situation = situation.adding(used=sorted(inputs_needed(more.steps)))
         excused = progress.excused
-        if any(map(blocks, more.steps)) and more.cost <= move.least_cost + GOOD_ENOUGH:
+        if any(map(blocks, more.steps)) and more.cost <= move.least_cost + 2 * GOOD_ENOUGH:
             gained = (explained(situation) - explained(progress.situation)) / len(situation.cases)
             excused += EXCUSED * max(more.cost - CREDIT * gained, 0)
         steps, cost = progress.steps + more.steps, progress.cost + more.cost
