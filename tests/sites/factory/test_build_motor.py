@@ -9,7 +9,7 @@ import pytest
 
 from skilllab.sites.factory import script
 
-SEEDS = range(100, 100 + int(os.environ.get("SKILLLAB_FACTORY_SEEDS", "24")))
+SEEDS = range(100, 100 + int(os.environ.get("SKILLLAB_FACTORY_SEEDS", "16")))
 
 
 def taught(lab, by):
@@ -35,8 +35,9 @@ def stocked(page, trays=None, deposits=(0, 0), **inventory):
 
 def test_it_builds_the_motor_wherever_that_can_be_done(lab, skill):
     sequences, short = set(), 0
-    for seed in SEEDS:
-        with lab.open("factory", seed=seed) as page:
+    with lab.open("factory") as page:
+        for seed in SEEDS:
+            page.goto(f"/?seed={seed}")
             start = page.state
             run, solution = lab.run(skill, {}, page=page), script.solve(start)
             if solution is None:

@@ -288,6 +288,105 @@ def test_a_device_with_a_slot():
     assert tools_of(site) == ["distil", "insert", "distil"]
 
 
+def kitchen(oven="off", energy=5, **pantry):
+    """Fuel lights the oven, which is put out in the end. Rest refills energy."""
+    pantry, state = Counter(pantry, energy=energy), {"oven": oven}
+
+    def job(takes, gives, needs=None, **sets):
+        def do():
+            require(needs in (None, state["oven"]))
+            spend(pantry, **takes)
+            pantry.update(gives)
+            state.update(sets)
+
+        return do
+
+    tools = {
+        "light": job({"wood": 1}, {}, "off", oven="on"),
+        "douse": job({}, {}, oven="off"),
+        "knead": job({"flour": 2, "energy": 3}, {"dough": 1}),
+        "bake": job({"dough": 1}, {"bread": 1}, "on"),
+        "rest": lambda: pantry.update(energy=5 - pantry["energy"]),
+    }
+    return Stateful(tools, view=lambda: {"pantry": dict(pantry), **state})
+
+
+def test_a_refill_and_tidying_up_are_not_taken_for_the_goal():
+    lessons = [
+        shown(kitchen(flour=4, wood=1), "light, knead, rest, knead, bake, bake, douse", n=2),
+        shown(kitchen("on", 1, flour=2), "rest, knead, bake, douse", n=1),
+        shown(kitchen(dough=3, wood=2), "light, bake, bake, bake, douse", n=3),
+    ]
+    skill, site = synthesize(lessons, "bread"), kitchen(energy=0, flour=8, wood=1)
+    assert site.run(skill, {"n": 3})["reached"] == {"pantry.bread": 3, "oven": "off"}
+    assert not site.refusals
+    site = kitchen(flour=8)
+    assert "1 `pantry.wood`" in site.run(skill, {"n": 1}).message
+    assert not site.writes
+
+
+def dyer(vat=(), **bag):
+    """The product stays in the vat, whose lid is shut for the work."""
+    bag, vat, lid = Counter(bag), Counter(vat), ["open"]
+    gives = {("leaf", "leaf"): "dye", ("dye", "wool"): "cloth"}
+
+    def move(source, target):
+        def do(item):
+            require(lid == ["open"])
+            spend(source, **{item: 1})
+            target[item] += 1
+
+        return do
+
+    def boil():
+        held = tuple(sorted(vat.elements()))
+        require(lid == ["shut"] and held in gives)
+        vat.clear()
+        vat[gives[held]] = 1
+
+    tools = {"put": move(bag, vat), "take": move(vat, bag), "boil": boil}
+    tools |= {word: lambda word=word: lid.__setitem__(0, word) for word in ("open", "shut")}
+    state = lambda: {"bag": dict(bag), "vat": list(vat.elements()), "lid": lid[0]}  # noqa: E731
+    return Stateful(tools, view=lambda: state() | {"is_empty": not vat.total()})
+
+
+def test_a_lid_and_a_product_that_must_be_taken_out():
+    dye = "put item=leaf, put item=leaf, shut, boil, open, take item=dye"
+    cloth = "put item=dye, put item=wool, shut, boil, open, take item=cloth"
+    lessons = [shown(dyer(leaf=2, wool=1), f"{dye}, {cloth}"), shown(dyer(dye=1, wool=2), cloth)]
+    site = dyer(["wool", "leaf"], leaf=1)
+    assert site.run(synthesize(lessons, "cloth"), {})["reached"] == {"bag.cloth": 1}
+    assert not site.refusals
+
+
+def test_prerequisites_on_a_list_of_names():
+    before = {"fire": [], "wheel": [], "metal": ["fire"], "cart": ["wheel", "metal"]}
+
+    def school(*known):
+        known = list(known)
+
+        def study(topic):
+            require(set(before[topic]) <= set(known))
+            known.append(topic)
+
+        return Stateful({"study": study}, view=lambda: {"known": known})
+
+    def lesson(site, *topics):
+        return shown(site, ", ".join(f"study topic={t}" for t in topics), topic=topics[-1])
+
+    lessons = [
+        lesson(school(), "fire", "wheel", "metal", "cart"),
+        lesson(school(), "fire", "metal"),
+        lesson(school("fire", "metal"), "wheel", "cart"),
+    ]
+    site = school("wheel")
+    site.run(synthesize(lessons, "study"), {"topic": "cart"})
+    assert ([given["topic"] for _, given in site.writes], site.refusals) == (
+        ["fire", "metal", "cart"],
+        [],
+    )
+
+
 def desk(**tickets):
     def move(old, new):
         def do(id):

@@ -52,7 +52,7 @@ const step = (name, needs, change) => {
   button.textContent = name;
   button.onclick = async () => {
     const tools = await document.modelContext.getTools();
-    await document.modelContext.executeTool(tools.find((each) => each.name === name), "{}");
+    await document.modelContext.executeTool(tools.find((each) => each.name === name), {});
   };
 };
 tool("list_carried", [], () => carried, true);

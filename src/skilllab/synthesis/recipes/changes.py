@@ -36,7 +36,8 @@ class Change:
     batch: str | None = None
     """The argument that said so."""
     lead: tuple[Use, ...] = ()
-    """The calls just before it that changed nothing to be seen."""
+    trail: tuple[Use, ...] = ()
+    """The calls before it, and after it, that mean nothing by themselves."""
 
     @cached_property
     def changed(self) -> list[str]:

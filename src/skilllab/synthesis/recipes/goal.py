@@ -60,7 +60,7 @@ class Aims:
         last = self.fitting(endings)
         tidying = [aim for aim in last if aim.fact in self.usage.reversible]
         last = [aim for aim in last if aim not in tidying]
-        main = self.one_each(named) or self.chief(last)
+        main = self.one_each(named, last) or self.chief(last)
         idle = {spare.fact for spare in self.usage.spares if not spare.users}
         covered = {fact for aim in main for _, fact, _ in self.instances(aim.fact, aim.value)}
         idle -= {aim.fact for aim in last}
@@ -97,16 +97,20 @@ class Aims:
         kept = [aim for aim in own if aim.fact not in self.consumed]
         best = [aim for aim in products if self.is_mentioned(aim)] or kept or own or products
         counts = [aim for aim in best if aim.is_count]
-        return self.one_each(counts) + [aim for aim in best if not aim.is_count]
+        return self.one_each(counts, counts) + [aim for aim in best if not aim.is_count]
 
-    def one_each(self, aims: Sequence[Aim]) -> list[Aim]:
-        """One count for each input: the stock itself, rather than a tally of what was made."""
+    def one_each(self, aims: Sequence[Aim], last: Sequence[Aim]) -> list[Aim]:
+        """One count for each input: what came last, and the stock rather than a tally of it."""
         stores = {place_of(fact) for fact in self.consumed}
-        ranked = sorted(aims, key=lambda aim: (aim.more, place_of(aim.fact) not in stores))
+        ranked = sorted(
+            aims, key=lambda aim: (aim not in last, aim.more, place_of(aim.fact) not in stores)
+        )
         chosen: dict[object, Aim] = {}
         for aim in ranked:
             slots = Aim(aim.fact, None).slots(self.inputs)
             chosen.setdefault(slots if aim.is_count else aim.fact, aim)
+        if any(slots and aim.is_count for slots, aim in chosen.items()):
+            chosen.pop(frozenset(), None)  # the item that an input names was often this one
         return list(chosen.values())
 
     def is_sole(self, aim: Aim, *, by_products: bool = False) -> bool:

@@ -1,7 +1,7 @@
 """Sorts changes into recipes: alike apart from a quantity, or from a name that an input gave."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -39,21 +39,6 @@ def substitute(episodes: Sequence[Episode], new: Mapping[Change, Change]) -> Non
         episode.changes = [new.get(change, change) for change in episode.changes]
 
 
-def join_unseen(episodes: Sequence[Episode]) -> None:
-    """A call that never shows an effect belongs to the next one that does."""
-    seen = {str(change.use) for change in changes_in(episodes) if change.changed}
-    for episode in episodes:
-        changes: list[Change] = []
-        unseen: list[Change] = []
-        for change in episode.changes:
-            if change.changed:
-                changes.append(replace(change, lead=tuple(other.use for other in unseen)))
-                unseen = []
-            elif str(change.use) not in seen:
-                unseen.append(change)
-        episode.changes = changes + unseen
-
-
 def scale(episodes: Sequence[Episode]) -> None:
     """Where an argument multiplies a tool's effect, a call is so many turns of one recipe."""
     for changes in grouped(changes_in(episodes), lambda change: change.use.tool):
@@ -75,7 +60,7 @@ def in_units(changes: Sequence[Change], key: str) -> dict[Change, Change]:
         use = Use(tool=change.use.tool, arguments=arguments)
         scaled[change] = each = replace(change, use=use, times=int(size // unit), batch=key)
         is_whole = all(n % 1 == 0 or change.takes[fact] % 1 for fact, n in each.takes.items())
-        if not is_whole or (change.gives and not each.gives) or not change.deltas:
+        if change.trail or not is_whole or (change.gives and not each.gives) or not change.deltas:
             return {}
     alike = grouped(scaled.values(), lambda each: repr((each.use, each.takes, each.gives)))
     is_shown = any(len({each.times for each in some}) > 1 for some in alike)
@@ -97,8 +82,10 @@ def generalize(episodes: Sequence[Episode]) -> None:
             general = [new.general for _, new in some]
             alike = grouped(some, lambda pair: effect(pair[1], loosely=True))
             is_shown = any(len({str(effect(old)) for old, _ in each}) > 1 for each in alike)
+            tool = general[0].use.tool
+            has_others = sum(c.use.tool == tool for c in changes_in(episodes)) > len(some)
             is_product = any(  # each product has a recipe of its own
-                item_of(fact) == mark(slot) and place_of(fact) in sources
+                item_of(fact) == mark(slot) and (has_others or place_of(fact) in sources)
                 for change in general
                 for fact in change.gives
             )
@@ -160,7 +147,7 @@ class Group:
         most = get(get(schema, first.batch), "maximum")
         return Recipe(
             name="",
-            calls=(*lead, first.use),
+            calls=(*lead, first.use, *first.trail),
             trays=tuple(
                 place
                 for place in places
@@ -186,14 +173,21 @@ def groups_of(changes: Sequence[Change], book: Book) -> list[Group]:
     return sorted(groups, key=lambda group: min(map(changes.index, group.changes)))
 
 
-def named(recipes: Sequence[Recipe], book: Book) -> list[Recipe]:
+def recipes_of(groups: Sequence[Group], book: Book, tools: Mapping[str, Tool]) -> list[Recipe]:
     """Each with a name of its own: its call, and as much about it as sets it apart."""
 
-    def names(recipe: Recipe) -> list[str]:
-        use = recipe.calls[-1]
+    recipes = [group.recipe(book, tools) for group in groups]
+    givers = Counter(fact for recipe in recipes for fact in book.products(recipe))
+
+    def names(recipe: Recipe, group: Group) -> list[str]:
+        use = group.examples[0].use
         said = (value for key, value in use.arguments.items() if key != recipe.batch)
         base = " ".join(map(spoken, (use.tool, *said)))
-        product = next(iter(book.products(recipe)), None)
+        product = min(
+            book.products(recipe),
+            key=lambda fact: (fact.count(".") == 0, givers[fact] > 2),
+            default=None,
+        )
         if (
             product
             and recipe.takes
@@ -205,7 +199,7 @@ def named(recipes: Sequence[Recipe], book: Book) -> list[Recipe]:
         longer = f"{base} from {source}" if source else f"{base} {result or spoken(product)}"
         return [base[:48].strip(), longer[:48].strip()]
 
-    options = list(map(names, recipes))
+    options = list(map(names, recipes, groups))
     taken: list[str] = []
     for short, long in options:
         name = short if [other for other, _ in options].count(short) == 1 else long

@@ -20,6 +20,7 @@ from skilllab.synthesis.recipes import grouping
 from skilllab.synthesis.recipes.changes import Change, Episode, Observed, changes_in, observe
 from skilllab.synthesis.recipes.fit import FAIR, explained, is_clear, is_plausible
 from skilllab.synthesis.recipes.goal import Aim, Aims, invent_inputs
+from skilllab.synthesis.recipes.joining import join_cycles, join_unseen
 from skilllab.synthesis.recipes.needs import Usage
 from skilllab.synthesis.recipes.trays import learn_trays
 from skilllab.synthesis.trace import Trace
@@ -43,8 +44,9 @@ def learn_recipes(traces: Sequence[Trace], hints: Hints, may_invent: bool) -> Le
         return None
     episodes = observed.episodes
     tools = {tool.name: tool for trace in traces for tool in trace.demo.tools}
+    join_cycles(episodes)
     trays = Book(recipes=(), trays=learn_trays(episodes, tools))
-    grouping.join_unseen(episodes)
+    join_unseen(episodes)
     grouping.scale(episodes)
     grouping.generalize(episodes)
     usage = usage_of(episodes, trays, tools)
@@ -87,7 +89,7 @@ def learn_recipes(traces: Sequence[Trace], hints: Hints, may_invent: bool) -> Le
 
 def usage_of(episodes: Sequence[Episode], trays: Book, tools: Mapping[str, Tool]) -> Usage:
     groups = grouping.groups_of(changes_in(episodes), trays)
-    recipes = grouping.named([group.recipe(trays, tools) for group in groups], trays)
+    recipes = grouping.recipes_of(groups, trays, tools)
     return Usage(Book(recipes=tuple(recipes), trays=trays.trays), groups, episodes)
 
 

@@ -119,7 +119,8 @@ class Usage:
                 makers = [r for r in self.book.recipes if self.book.helps(r, fact, value)]
                 if fact in recipe.sets:
                     if not is_number(recipe.sets[fact]) and not self.is_free(number, fact):
-                        needs[fact] = value
+                        is_badge = value is False and recipe.gives and recipe.takes
+                        (suspects if is_badge else needs)[fact] = value
                 elif is_number(value):
                     if fact in doubts and not any(fact in t for t in (recipe.takes, recipe.gives)):
                         is_sure = (number, fact) in sure or self.is_flag(number, fact, makers)

@@ -39,15 +39,31 @@ def transfer_of(change: Change) -> Transfer | None:
         for target, others in given.items():
             if items == others:
                 return Transfer(change, source, target, items)
-    if len(taken) == 1 and not (given or change.sets) and not contents(change.after, *taken):
+    return None
+
+
+def discard_of(change: Change, gauges: set[str]) -> Transfer | None:
+    """The change as the emptying of a place, if it did nothing else."""
+    own = change.without(gauges)
+    taken = by_place(own.takes)
+    if len(taken) == 1 and not (own.gives or own.sets) and not contents(own.after, *taken):
         return Transfer(change, next(iter(taken)), None, *taken.values())
     return None
+
+
+def gauges_of(transfers: Sequence[Transfer]) -> set[str]:
+    """What changed along with the items, such as a weight or a "ready" light."""
+    ends = {place for transfer in transfers for place in (transfer.source, transfer.target)}
+    return {f for transfer in transfers for f in transfer.change.changed if place_of(f) not in ends}
 
 
 def learn_trays(episodes: Sequence[Episode], tools: Mapping[str, Tool]) -> tuple[Tray, ...]:
     """The trays. The calls that load and empty them are taken out of the episodes."""
     changes = changes_in(episodes)
     transfers = [transfer for change in changes if (transfer := transfer_of(change))]
+    gauges = gauges_of(transfers)
+    others = (change for change in changes if not transfer_of(change))
+    transfers += [discard for change in others if (discard := discard_of(change, gauges))]
     moved = {transfer.change for transfer in transfers}
     work = [change for change in changes if change not in moved]
     targets = dict.fromkeys(t.target for t in transfers if t.target is not None)
@@ -59,12 +75,11 @@ def learn_trays(episodes: Sequence[Episode], tools: Mapping[str, Tool]) -> tuple
     trays += [tray for place in sources if (tray := output_tray(place, transfers, work, stores))]
 
     places = {tray.place for tray in trays}
-    handling = {t.change for t in transfers if places & {t.source, t.target}}
-    ends = places | {tray.store for tray in trays}
-    gauges = {f for c in handling for f in (*c.sets, *c.gives) if place_of(f) not in ends}
+    handling = [transfer for transfer in transfers if places & {transfer.source, transfer.target}]
+    handled = {transfer.change for transfer in handling}
     for episode in episodes:
-        episode.changes = [change for change in episode.changes if change not in handling]
-    forget(episodes, gauges)
+        episode.changes = [change for change in episode.changes if change not in handled]
+    forget(episodes, gauges_of(handling))
     return tuple(tray.model_copy(update={"takes": ways_out(tray, trays, tools)}) for tray in trays)
 
 
