@@ -8,7 +8,7 @@ demonstration. The page is the judge. A run is wrong if it loses marks or claims
 import argparse
 import tempfile
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager
 
 from demonstrators import DEMONSTRATORS
 from hands import Hands
@@ -42,13 +42,20 @@ class Taped:
 class Trial:
     def __init__(self, lab, source, task):
         self.lab, self.source, self.task = lab, source, task
+        self.site = source.site(task)
+        self.page = lab.open(self.site)
         self.tape = []
 
     def begin(self, page, seed):
         return self.source.begin(page, seed, ["target"] if "checkboxes" in self.task else [])
 
+    @contextmanager
     def open(self):
-        return closing(self.lab.open(self.source.site(self.task)))
+        self.page.goto(self.site.url)
+        yield self.page
+
+    def close(self):
+        self.page.close()
 
     def demonstrate(self, seed):
         with self.open() as page:
@@ -61,33 +68,47 @@ class Trial:
                 raise sl.RecordingError(f"demonstration {seed} did not do the task")
             return recording.demo
 
-    def attempt(self, way, skill, seed):
+    def attempt(self, seed, act):
+        """`act(page, episode)` says whether it succeeded, or gives None if it cannot tell."""
         with self.open() as page:
-            episode, claimed = self.begin(page, seed), False
-            if way == "literal":
-                for (device, method), args in self.tape:
-                    page.snapshot()
-                    getattr(getattr(page, device), method)(*args)
-                page.snapshot()
-            elif skill:
-                with suppress(sl.UsageError):  # the sentence fits no skill
-                    inputs = (
-                        match_goal(episode.goal, [skill])[1] if way == "goal" else episode.inputs
-                    )
-                    claimed = self.lab.run(skill, inputs, page=page, timeout=TIMEOUT).ok
-            verdict = self.source.judge(page)
+            episode = self.begin(page, seed)
+            claimed, verdict = act(page, episode), self.source.judge(page)
         if verdict == "wrong" or (claimed and verdict != "right"):
-            return "wrong"
-        return "right" if verdict == "right" and (claimed or way == "literal") else "stopped"
+            return episode, "wrong"
+        return episode, "right" if verdict == "right" and claimed is not False else "stopped"
 
-    def tallies(self, ways, runs):
-        skill, note = None, ""
+    def replay(self, page, _):
+        for (device, method), args in self.tape:
+            page.snapshot()
+            getattr(getattr(page, device), method)(*args)
+        page.snapshot()
+
+    def outcomes(self, skill, seed):
+        """With the task's inputs, and with those read from its goal if they are any different."""
+
+        def run(page, inputs):
+            return self.lab.run(skill, inputs, page=page, timeout=TIMEOUT).ok
+
+        episode, given = self.attempt(seed, lambda page, episode: run(page, episode.inputs))
+        try:
+            _, read = match_goal(episode.goal, [skill])
+        except sl.SkillLabError:
+            return given, "stopped"
+        if read == episode.inputs:
+            return given, given
+        return given, self.attempt(seed, lambda page, _: run(page, read))[1]
+
+    def tallies(self, runs, literal_runs):
+        seeds = range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + runs)
         try:
             skill = self.lab.synthesize(list(map(self.demonstrate, TEACHING_SEEDS)), name=self.task)
         except sl.SkillLabError as error:
-            note = f"not learned: {str(error)[:70]}"
-        seeds = range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + runs)
-        return {way: Counter(self.attempt(way, skill, s) for s in seeds) for way in ways}, note
+            pairs, note = [("stopped", "stopped")] * runs, f"not learned: {str(error)[:70]}"
+        else:
+            pairs, note = [self.outcomes(skill, seed) for seed in seeds], ""
+        literal = [self.attempt(seed, self.replay)[1] for seed in seeds[:literal_runs]]
+        columns = map(Counter, (*zip(*pairs, strict=True), literal))
+        return dict(zip(WAYS, columns, strict=True)), note
 
 
 def cells(tallies):
@@ -98,19 +119,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", default=sorted(DEMONSTRATORS))
     parser.add_argument("--runs", type=int, default=50, help="unseen seeds for each task")
-    parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
+    parser.add_argument("--literal-runs", type=int, help="fewer seeds for the literal replay")
     options = parser.parse_args()
     if unknown := set(options.tasks) - DEMONSTRATORS.keys():
         parser.error(f"no demonstrator for {', '.join(sorted(unknown))}")
-    totals, solved = {way: Counter() for way in options.ways}, Counter()
-    print(f"| Task (right / stopped / wrong) | {' | '.join(options.ways)} | |")
-    print("|---" * (len(options.ways) + 2) + "|")
+    totals, solved = {way: Counter() for way in WAYS}, Counter()
+    print(f"| Task (right / stopped / wrong) | {' | '.join(WAYS)} | |")
+    print("|---" * (len(WAYS) + 2) + "|")
     with tempfile.TemporaryDirectory() as folder, sl.Lab(folder) as lab, MiniWoB() as source:
         for task in options.tasks:
-            tallies, note = Trial(lab, source, task).tallies(options.ways, options.runs)
+            with closing(Trial(lab, source, task)) as trial:
+                tallies, note = trial.tallies(options.runs, options.literal_runs)
             for way, tally in tallies.items():
                 totals[way] += tally
-                solved[way] += tally["right"] >= SOLVED * options.runs
+                solved[way] += tally["right"] >= SOLVED * tally.total()
             print(f"| {task} | {cells(tallies)} | {note} |", flush=True)
     print(f"| All runs | {cells(totals)} | |\n")
     for way, total in totals.items():

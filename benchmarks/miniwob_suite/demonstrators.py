@@ -121,7 +121,9 @@ def complete(hands, field, typed, fits):
     time.sleep(0.4)  # suggestions for the first letters give way to those for all
     while not (offered := hands.texts(".ui-menu-item-wrapper")):
         time.sleep(0.05)
-    hands.click(saying(".ui-menu-item-wrapper", next(filter(fits, offered))))
+    item = saying(".ui-menu-item-wrapper", next(filter(fits, offered)))
+    hands.hover(item)  # this may scroll the list
+    hands.click(item)
 
 
 @teaches("use-autocomplete", "use-autocomplete-nodelay")

@@ -122,7 +122,7 @@ def order(handler, item, extra=""):
 
 TICKER = "<p>Visitors: <b id=n>0</b></p><script>setInterval(() => n.textContent++, 40)</script>"
 ORDERS = order("say('Ordered 2 mugs, no. 17')", "mugs"), order("say('Ordered 1 pot, no. 4')", "pot")
-SILENT = [order("document.body.append(document.createElement('hr'))", "x", TICKER)] * 2
+SILENT = [order("document.body.append(document.createElement('input'))", "x", TICKER)] * 2
 
 
 @pytest.mark.parametrize(
@@ -136,6 +136,11 @@ SILENT = [order("document.body.append(document.createElement('hr'))", "x", TICKE
         ([*SILENT, SILENT[0]], True),
         ([*SILENT, order("", "x", TICKER)], False),
         ([order("", "x"), order("say('Server error')", "x")], False),
+        ([order("", "x"), order("document.body.append('Pick a smaller one')", "x")], False),
+        (
+            [*ORDERS, order("say('Ordered lamps'); document.body.append('It failed')", "lamps")],
+            False,
+        ),
     ],
 )
 def test_a_run_is_ok_only_if_its_effect_shows(trial, versions, ok):

@@ -73,9 +73,9 @@ def _phrase_at(tree: Tree, at: int) -> Phrase:
     return Phrase(node)
 
 
-def phrases(tree: Tree, texts: set[str]) -> list[Phrase]:
+def phrases(tree: Tree, texts: set[str], span: range | None = None) -> list[Phrase]:
     """The phrases that hold these pieces of text. Of very many, the first and the last."""
-    places = list(tree.places(tree.texts, texts, range(len(tree)))) if texts else []
+    places = list(tree.places(tree.texts, texts, span or range(len(tree)))) if texts else []
     if len(places) > MOST_PHRASES:
         places = places[: MOST_PHRASES // 2] + places[-MOST_PHRASES // 2 :]
     return list(dict.fromkeys(_phrase_at(tree, at) for at in places))
@@ -92,12 +92,19 @@ class Changes:
     after: Snapshot
 
     @cached_property
-    def _difference(self) -> tuple[list[str], list[str]]:
-        """The texts before and after, without the start and the end that they share."""
+    def _spans(self) -> tuple[range, range]:
+        """The nodes before and after, without the texts that both start and end with."""
         old, new = self.before.tree.texts, self.after.tree.texts
         start = _shared(old, new)
         end = _shared(old[start:][::-1], new[start:][::-1])
-        return old[start : len(old) - end], new[start : len(new) - end]
+        return range(start, len(old) - end), range(start, len(new) - end)
+
+    @cached_property
+    def _difference(self) -> tuple[list[str], list[str]]:
+        old, new = self._spans
+        return self.before.tree.texts[old.start : old.stop], self.after.tree.texts[
+            new.start : new.stop
+        ]
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -117,14 +124,23 @@ class Changes:
 
     @cached_property
     def appeared(self) -> list[Phrase]:
-        return phrases(self.after.tree, self.new_texts)
+        return phrases(self.after.tree, self.new_texts, self._spans[1])
 
     @cached_property
     def vanished(self) -> list[Phrase]:
-        return phrases(self.before.tree, self.lost_texts)
+        return phrases(self.before.tree, self.lost_texts, self._spans[0])
+
+    @cached_property
+    def remarks(self) -> list[Phrase]:
+        """What the page itself newly says, as opposed to its lists, controls and counters."""
+        own = (p for p in self.appeared if not (p.is_listed or p.is_control))
+        return [
+            p for p in own if masked(p.text) not in self.recounted and not _CLOCK.search(p.text)
+        ]
 
     def appeared_with(self, word: str) -> list[Phrase]:
-        return phrases(self.after.tree, {t for t in self.new_texts if word in t.casefold()})
+        texts = {text for text in self.new_texts if word in text.casefold()}
+        return phrases(self.after.tree, texts, self._spans[1])
 
     def suspects(self) -> list[Phrase]:
         """The new phrases that could be complaints, by a quick look at words and classes."""
@@ -136,7 +152,8 @@ class Changes:
             return self.appeared
         if FAILING.isdisjoint(words(" ".join(self.new_texts))):
             return []
-        return phrases(tree, {t for t in self.new_texts if not FAILING.isdisjoint(words(t))})
+        texts = {text for text in self.new_texts if not FAILING.isdisjoint(words(text))}
+        return phrases(tree, texts, self._spans[1])
 
     @cached_property
     def recounted(self) -> set[str]:

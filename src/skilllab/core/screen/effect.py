@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 from skilllab.core.screen.changes import Changes, Phrase, masked, phrases
 from skilllab.core.screen.snapshot import Snapshot
-from skilllab.core.screen.wording import FAILING, GLUE, words
+from skilllab.core.screen.wording import ALARMING, FAILING, FILLER, GLUE, words
 from skilllab.core.values import Json, Value, brief
 
+FEW_REMARKS = 3
 OUTCOMES = frozenset({"sent", "paid", "done", "set", "complete", "ready"})
 
 
@@ -55,7 +56,9 @@ class Message(Value):
         wanted = [part for part in self.parts if not part.startswith("{") and part not in GLUE]
         if (FAILING | {"no", "out"}).intersection(rest).difference(self.parts):
             return False
-        outcomes = [word for word in wanted if word.endswith("ed") or word in OUTCOMES]
+        outcomes = [word for word in wanted if _is_outcome(word)]
+        if self.whole and len(set(rest) - set(wanted) - FILLER) > 3:
+            return False
         if self.notice and phrase.is_notice and outcomes:
             wanted = outcomes
         return set(map(stem, wanted)) <= set(map(stem, rest))
@@ -76,9 +79,11 @@ class Effect(Value):
     """More changes than numbers and styles."""
     calm: bool = False
     """No report of a failure appears."""
+    quiet: bool = False
+    """The step showed nothing at all, so any new remark but one of success is taken for one."""
 
     def __bool__(self) -> bool:
-        return any((self.says, self.moves, self.drops, self.counts, self.changes, self.calm))
+        return any(sign for _, sign in self)
 
     def __str__(self) -> str:
         expected = [
@@ -105,6 +110,9 @@ class Effect(Value):
         said = self._is_said(changes, given)
         if self.calm and (complaint := complaint_in(changes, given, trusting=said)):
             return f"the page says {brief(complaint.text, 200)}."
+        for remark in changes.remarks if self.quiet else ():
+            if len(remark.words) > 1 and not any(map(_is_outcome, remark.words)):
+                return f"the page says {brief(remark.text, 200)}, which no demonstration saw."
         if self.says and not said and not self._still_says(after, given):
             notices = [brief(p.text, 200) for p in changes.appeared if p.is_notice]
             instead = f" It says {notices[0]}." if notices else ""
@@ -159,8 +167,19 @@ def has_moved(changes: Changes) -> bool:
 def complaint_in(
     changes: Changes, given: Mapping[str, list[str]], *, trusting: bool = False
 ) -> Phrase | None:
-    """A new report of failure. Amid other news, or signs of success, only a notice can be one."""
+    """A new report of failure. Amid much other news, only a notice can be one.
+
+    When `trusting` a sign of success, other text must be plainly alarming.
+    """
     known = {word for value in given.values() for word in value}
-    only_notices = trusting or len(changes.new_texts) > 3
-    suspects = (phrase for phrase in changes.suspects() if phrase.is_notice or not only_notices)
-    return next((phrase for phrase in suspects if phrase.is_complaint(known)), None)
+    for phrase in changes.suspects():
+        if not phrase.is_complaint(known):
+            continue
+        is_plain = not trusting or not ALARMING.isdisjoint(phrase.words)
+        if phrase.is_notice or (is_plain and len(changes.remarks) <= FEW_REMARKS):
+            return phrase
+    return None
+
+
+def _is_outcome(word: str) -> bool:
+    return word.endswith("ed") or word in OUTCOMES

@@ -65,8 +65,14 @@ class Pattern(Value):
             return [tree[at] for at in kin]
         name = folded(self.name)
         if family_of(self.role) in ("button", "other"):  # most go by their text, which is quick
-            texts = ((at, tree.text_at(at).casefold()) for at in kin)
-            kin = [at for at, text in texts if name in text or not text or tree.props[at]]
+            texts, sizes, props = tree.texts, tree.sizes, tree.props
+            kin = [
+                at
+                for at in kin
+                if name in (text := texts[at] if sizes[at] == 1 else tree.text_at(at)).casefold()
+                or props[at]
+                or not text
+            ]
         return _one_of_each(tree[at] for at in kin if folded(short_name(tree[at])) == name)
 
     def matches(self, tree: Tree, span: range) -> list[Node]:

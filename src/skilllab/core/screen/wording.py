@@ -42,11 +42,15 @@ TURNING = DESTRUCTIVE | _set(
     "shipping company business work emergency min max minimum maximum from forgot with"
 )
 """Words that make a label mean something else."""
-FAILING = _set(
+ALARMING = _set(
     "error errors failed failure fail fails invalid incorrect wrong denied declined refused "
-    "rejected forbidden unauthorized unavailable unable cannot can't couldn't isn't wasn't didn't "
-    "doesn't not sorry oops expired exceeded insufficient already taken must missing problem"
+    "rejected forbidden unauthorized unreachable offline timeout unable couldn't sorry oops"
 )
+FAILING = ALARMING | _set(
+    "unavailable cannot can't isn't wasn't didn't doesn't not expired exceeded insufficient "
+    "already taken must missing problem"
+)
+"""Words that report a failure in a notice, though ordinary text has some of them too."""
 
 
 def folded(text: str) -> str:

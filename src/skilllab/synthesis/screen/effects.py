@@ -72,6 +72,7 @@ def learn_effect(
         "counts": tuple(sorted(counts))[:MOST_MESSAGES] if is_vague and not is_real else (),
         "changes": is_vague and is_real and not _may_be_so_already(shown[0]),
         "calm": verb != "fill" and not any(complaint_in(e.changes, e.given) for e in shown),
+        "quiet": all(_is_silent_press(example) for example in shown),
     }
     effect = Effect()
     for name, sign in signs.items():
@@ -79,6 +80,14 @@ def learn_effect(
         if not any(stricter.unmet(e.changes.before, e.changes.after, e.values) for e in shown):
             effect = stricter
     return effect
+
+
+def _is_silent_press(example: Example) -> bool:
+    changes, ref = example.changes, example.action.target
+    is_button = (
+        ref is not None and changes.before.has(ref) and changes.before.node(ref).role == "button"
+    )
+    return is_button and not changes.is_real and not changes.new_texts
 
 
 def _may_be_so_already(example: Example) -> bool:
@@ -107,6 +116,8 @@ def _messages(shown: Sequence[Example]) -> tuple[Message, ...]:
             continue
         if phrase.is_notice:
             ranked[message] = 0
+        elif holes and is_all and phrase.is_listed and len(holes) < len(message.parts):
+            ranked[Message(parts=tuple(holes))] = 1  # the other words of a row are data
         elif holes and (is_all or not phrase.is_listed):
             ranked[message] = 1
         elif phrase.is_listed or not is_all:

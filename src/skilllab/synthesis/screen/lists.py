@@ -55,8 +55,9 @@ def guesses(sightings: Sequence[Sighting]) -> Iterator[Guess]:
             found = [_counterparts(*pair, name) for pair in zip(nodes, rows, strict=True)]
             items = [[item for item in each if item] for each in found]
             yield Guess(items, rise, complete=all(map(all, found)))
-            if rise:
-                yield Guess([_cousins(node, name) for node in nodes], rise)
+            cousins = [_cousins(node, name) for node in nodes]
+            if rise and sum(map(len, cousins)) > sum(map(len, items)):
+                yield Guess(cousins, rise)
     yield Guess([_cousins(node, None) for node in nodes])
     classes = set.intersection(*(set(plain_classes(node)) for node in nodes))
     if family_of(nodes[0].role) != "other":

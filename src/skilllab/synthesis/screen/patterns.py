@@ -1,9 +1,11 @@
 """Describing elements by what they all share and their look-alikes lack."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from skilllab.core.screen import Snapshot, Target
+from skilllab.core.screen.labels import label_of
 from skilllab.core.screen.pattern import Pattern, family_of
 from skilllab.core.screen.records import ROWS
 from skilllab.core.screen.traits import kind_of_trait, short_name, traits_of, values_of
@@ -32,6 +34,8 @@ IDENTITY = (
 )
 """What an element without a name is known by, even when nothing else is like it."""
 POSITIONAL = frozenset({"row", "place", "order"})
+PROMPT = re.compile(r"(choose|select|pick)( one| an option)? ?(…|\.\.\.)", re.IGNORECASE)
+"""What a drawn select shows until it has a value. Such a control goes by its label."""
 SAMPLE = 40
 """Of very many like elements, so many from each end stand for all."""
 
@@ -113,6 +117,8 @@ def learn_target(sightings: Sequence[Sighting], *, reading: bool = False) -> Tar
         return Target()
     is_value = reading and family_of(nodes[0].role) in ("other", "button")
     name = None if is_value and "name" not in nodes[0].props else shared_name(nodes)
+    if name and PROMPT.fullmatch(name) and all(map(label_of, nodes)):
+        name, is_value = None, True
     outline = outline_of(nodes, name)
     if outline is None:
         return None

@@ -76,8 +76,12 @@ def _are_different_icons(nodes: Sequence[Node]) -> bool:
     """Bare elements with nothing of their own in common are not one step, wherever they are."""
     if any(node.role or short_name(node) or not _markup(node) for node in nodes):
         return False
-    is_numbered = any(map(str.isdigit, _markup(nodes[0])))
+    is_numbered = _has_number(_markup(nodes[0]))
     return not is_numbered and not of_kinds(shared_traits(nodes), ("id", "class", "icon", "title"))
+
+
+def _has_number(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _cost(target: Target, sightings: Sequence[Sighting]) -> float:
@@ -87,6 +91,8 @@ def _cost(target: Target, sightings: Sequence[Sighting]) -> float:
         return 2
     if "row" in kinds:
         return 1
+    if len(nodes) == 1 and _has_number(target.name or "") and row_around(nodes[0]):
+        return 1.5  # such as "Buy for $65", which one sight cannot show to be fixed
     is_listed = any(is_repeated(node) or row_around(node) for node in nodes)
     name_varies = len(set(map(short_name, nodes))) > 1
     return 1.5 if name_varies and is_listed and "label" not in kinds else 0
@@ -104,6 +110,7 @@ def _way_through(
             return None
         chosen.append(places[row.ref])
         inside.append(Sighting(seen.page, seen.node, row))
-    is_data = listing.item.name is None and sightings[0].node.role != "button"
+    first = sightings[0].node
+    is_data = listing.item.name is None and (first.role != "button" or _has_number(first.name))
     target = learn_target(inside, reading=reading or (is_data and listing.rise > 0))
     return Way(target, 0.5 + rank / 20, listing, records, chosen) if target else None
