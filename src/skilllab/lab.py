@@ -11,7 +11,7 @@ from skilllab import views
 from skilllab.agents import Agent, Model
 from skilllab.agents.runs import AgentRuns
 from skilllab.core.demo import Demo
-from skilllab.core.errors import UsageError
+from skilllab.core.errors import UsageError, require
 from skilllab.core.program.questions import Question
 from skilllab.core.run import Run
 from skilllab.core.site import Site
@@ -90,6 +90,8 @@ class Lab:
         `login` names a saved login, and `headed` opens a real window in place of the live view.
         """
         self._check_open()
+        require("site", site, str | Site, "a name, an address or an sl.Site")
+        require("seed", seed, int | None, "a whole number")
         return Page(wait(self._stage.open(site, seed, login, sandbox=sandbox, headed=headed)))
 
     def synthesize(
@@ -163,6 +165,7 @@ class Lab:
         from a skill's failed step.
         """
         self._check_open()
+        require("page", page, Page | None, "a page from lab.open")
         on = page.session if page else None
         agents = AgentRuns(self._stage, timeout, seed, login, origins, on)
         if fallback if isinstance(skill, Agent) else site or record:

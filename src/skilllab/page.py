@@ -13,7 +13,7 @@ from skilllab.browser.optin import NO_STATE, read_state, write_state
 from skilllab.controls import Keyboard, Mouse
 from skilllab.core.action import Action, Verb
 from skilllab.core.demo import Demo, Step
-from skilllab.core.errors import RecordingError, UsageError
+from skilllab.core.errors import RecordingError, require
 from skilllab.core.protocol import Protocol
 from skilllab.core.screen import Snapshot, by_name
 from skilllab.core.site import Site
@@ -84,8 +84,7 @@ class Page:
         submit: bool = False,
     ) -> Json:
         """A tool's result, or `ToolError`. `submit` submits a form that waits for a person."""
-        if not isinstance(arguments, Mapping | None):
-            raise UsageError(f"The arguments of {tool} must be a dict, not {arguments!r}.")
+        require("A tool's arguments", arguments, Mapping | None, "a dict")
         return wait(self.session.call(tool, dict(arguments or {}), timeout, submit=submit))
 
     def click(
@@ -100,6 +99,7 @@ class Page:
         self._act_on(verb, name, None, **which)
 
     def fill(self, name: str, text: str | float, **which: Any) -> None:
+        require("What is filled in", text, str | int | float, "text or a number")
         self._act_on("fill", name, str(text), **which)
 
     def select(self, name: str, option: str | list[str], **which: Any) -> None:
@@ -187,6 +187,8 @@ class Page:
         secrets: Iterable[str] = (),
     ) -> "Recording":
         """Records a `with` block. `secrets` names inputs whose values must never be stored."""
+        require("goal", goal, str, "text")
+        require("inputs", inputs, Mapping | None, "a dict")
         session = self.session
         return Recording(
             session, lambda: session.start_recording(goal, inputs, name, "script", tuple(secrets))
@@ -246,6 +248,8 @@ class Page:
         nth: int | None = None,
         timeout: float = TIMEOUT_SECONDS,
     ) -> None:
+        require("A target's name", name, str, "text")
+
         def plan(page: Snapshot) -> Action:
             target = by_name(page, name, verb, within=within, nth=nth)
             return Action(verb=verb, target=target, value=value)

@@ -204,3 +204,21 @@ def test_keyboard_and_mouse_take_playwrights_arguments(show):
     assert page.evaluate("document.querySelector('input').value") == "Ab+ç"
     with pytest.raises(sl.UsageError, match="Unknown key"):
         page.keyboard.press("Return")
+
+
+def test_a_worker_runs_and_its_reply_is_waited_for(show):
+    page = show("""<button onclick="worker.postMessage(1)">Go</button><script>
+      const worker = new Worker(URL.createObjectURL(new Blob(['postMessage(0); onmessage = () => postMessage(2)'])));
+      const started = new Promise(resolve => worker.onmessage = event => resolve(window.got = event.data))</script>""")
+    assert page.evaluate("started") == 0
+    page.click("Go")
+    assert page.evaluate("got") == 2
+
+
+def test_a_row_that_is_reused_as_the_pointer_arrives_is_found_again(show):
+    row = "<li><b>%s</b> <button onclick='note(previousElementSibling.innerText)'>Delete</button>"
+    page = show(f"""{LOG}<ul>{row % "Ada"}{row % "Bo"}</ul><script>
+      addEventListener('pointerover', () => {{
+        const [a, b] = document.querySelectorAll('b'); [a.innerText, b.innerText] = ['Bo', 'Ada'] }}, {{once: true}})</script>""")
+    page.click("Delete", within="Ada")
+    assert page.evaluate("log") == ["Ada"]

@@ -99,3 +99,20 @@ def test_a_folder_that_was_deleted_gives_a_new_lab(tmp_path):
     with sl.Lab(tmp_path / "lab") as new:
         assert new is not old
         assert len(new.demos) == 0
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda lab, page: lab.open(None),
+        lambda lab, page: sl.Site(5),
+        lambda lab, page: page.click(None),
+        lambda lab, page: page.fill("Name", None),
+        lambda lab, page: page.call("tool", [1]),
+        lambda lab, page: page.record(inputs=[1]),
+        lambda lab, page: lab.run("any", page="x"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(lab, show, misuse):
+    with pytest.raises(sl.UsageError, match="must be"):
+        misuse(lab, show("<label>Name <input></label>"))

@@ -189,6 +189,9 @@ def test_bad_inputs_and_time_outs_are_results(lab, site):
     skill = teach(lab, server.url, fill_and_save, ADA, BO)
     for inputs in ({}, {"name": 3}, {"name": "Cy", "nmae": "Cy"}, {"name": object()}):
         assert lab.run(skill, inputs).error.code == "invalid_input"
+    assert lab.run(skill, {"name": "Cy", "pasword": "hunter2"}).inputs == {"name": "Cy"}
+    server.files["index.html"] = (502, {}, "Bad gateway")
+    assert lab.run(skill, ADA, timeout=3).error.code == "navigation_failed"
     server.files["index.html"] = FORM + "<script>for (;;);</script>"
     assert lab.run(skill, ADA, timeout=1).error.code == "timeout"
     server.files["index.html"] = FORM
@@ -234,3 +237,23 @@ def test_a_run_that_stops_at_a_dialog_dismisses_it(lab, site):
         assert not lab.run(skill, ADA, page=page).ok
         assert page.evaluate("1") == 1
     assert server.saved == ["Ada", "Bo"]
+
+
+def test_an_error_page_fails_the_step_whatever_it_says(lab, start_server):
+    form = "<form method=post action=done><label>Name <input></label><button>Save</button></form>"
+    server = start_server({"index.html": form, "done": "<h1>Saved</h1>"})
+    skill = teach(lab, server.url, fill_and_save, ADA, BO)
+    server.files["done"] = (500, {}, "<h1>Saved</h1>")
+    assert "request for /done failed" in lab.run(skill, ADA).error.message
+
+
+def test_a_target_is_waited_for_while_something_covers_it(lab, site):
+    server = site(index=FORM)
+    skill = teach(lab, server.url, fill_and_save, ADA, BO)
+    server.files["index.html"] = (
+        FORM
+        + """<style>@keyframes go { to { top: 100% } }</style>
+      <p style="position: fixed; inset: 0; margin: 0; animation: go 0s 1s forwards"></p>"""
+    )
+    run = lab.run(skill, {"name": "Cy"})
+    assert (run.error, len(run.steps), server.saved[-1]) == (None, 2, "Cy")

@@ -50,6 +50,7 @@ class Context:
         self._setup = Setup(watched, itertools.count(), self.changed, self.heard, self.steered)
         self._scripts: list[str] = []
         self._popup_due = 0.0
+        self._was_closed = False
 
     @property
     def tab(self) -> Tab:
@@ -62,7 +63,7 @@ class Context:
         return not self.tabs or self.page_crashed or not self.chromium.alive
 
     def check_open(self) -> None:
-        if not self.chromium.alive:
+        if not (self.chromium.alive or self._was_closed):
             raise crashed()
         if self.page_crashed:
             raise StepError("browser_crashed", "The page crashed. Open it again.")
@@ -133,6 +134,7 @@ class Context:
             self.resize(*self.viewport)
 
     async def close(self) -> None:
+        self._was_closed = True
         for tab in tuple(self.tabs):
             self.drop(tab)
         with suppress(StepError, Gone):  # it has gone already

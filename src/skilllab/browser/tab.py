@@ -12,7 +12,8 @@ from skilllab.browser.signal import Signal, until
 from skilllab.core.errors import StepError
 
 SAME_DOCUMENT = ("sameDocument", "historySameDocument")
-ISOLATED_FRAMES = [{"type": "iframe"}]
+CHILDREN = [{"type": "iframe"}, {"type": "worker"}, {"type": "worklet"}]
+"""Chromium pauses a page's workers whether or not we ask for them, so we must let them go."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,8 @@ class Tab:
             "Runtime.executionContextDestroyed": self._realm_ended,
             "Runtime.executionContextsCleared": lambda _: self._realms_ended(channel),
             "Runtime.bindingCalled": lambda e: self._told(channel, e),
-            "Target.attachedToTarget": self._frame_isolated,
-            "Target.detachedFromTarget": self._frame_rejoined,
+            "Target.attachedToTarget": self._child_attached,
+            "Target.detachedFromTarget": self._child_detached,
         }
         for event, listener in listeners.items():
             channel.on(event, listener)
@@ -77,7 +78,7 @@ class Tab:
         _add_script(channel, ours, worldName=scripts.WORLD, runImmediately=now)
         channel.send("Runtime.addBinding", name=scripts.BINDING, executionContextName=scripts.WORLD)
         channel.send("Emulation.setFocusEmulationEnabled", enabled=True)
-        auto_attach(channel, ISOLATED_FRAMES)
+        auto_attach(channel, CHILDREN)
         self.joined.emit(channel)
         return channel.send("Runtime.runIfWaitingForDebugger")
 
@@ -223,16 +224,19 @@ class Tab:
                 self._setup.heard.emit(self, frame, decode(event["payload"]))
                 return
 
-    def _frame_isolated(self, event: Message) -> None:
-        target = event["targetInfo"]
-        self._frame(target["targetId"], target.get("parentFrameId"))
-        self.start(self.channel.connection.attach(event["sessionId"]))
+    def _child_attached(self, event: Message) -> None:
+        target, channel = event["targetInfo"], self.channel.connection.attach(event["sessionId"])
+        if target["type"] == "iframe":
+            self._frame(target["targetId"], target.get("parentFrameId"))
+            self.start(channel)
+        else:
+            channel.send("Runtime.runIfWaitingForDebugger")
 
-    def _frame_rejoined(self, event: Message) -> None:
+    def _child_detached(self, event: Message) -> None:
         for channel in [each for each in self.channels if each.session == event["sessionId"]]:
             self.channels.remove(channel)
             self._realms_ended(channel)
-            channel.connection.detach(channel.session)
+        self.channel.connection.detach(event["sessionId"])
 
 
 def auto_attach(channel: Channel, kinds: list[dict[str, str]]) -> asyncio.Future[Message]:

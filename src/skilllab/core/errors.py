@@ -1,6 +1,7 @@
 """Errors. Each message names the cause and, where there is one, the remedy."""
 
 from collections.abc import Sequence
+from types import UnionType
 from typing import Literal, TypeAlias
 
 Code: TypeAlias = Literal[
@@ -80,3 +81,9 @@ class ToolError(StepError):
         super().__init__(code, f"{tool}: {reason}")
         self.tool = tool
         self.reason = reason
+
+
+def require(name: str, value: object, kind: type | UnionType, words: str) -> None:
+    """Refuses an argument of the wrong type."""
+    if not isinstance(value, kind):
+        raise UsageError(f"{name} must be {words}, not {type(value).__name__}.")

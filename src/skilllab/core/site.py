@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from skilllab.core.errors import UsageError
+from skilllab.core.errors import UsageError, require
 from skilllab.core.values import Json, Value
 
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -47,6 +47,7 @@ class Site(Value):
     """Other origins that skills may visit, such as a sign-on provider."""
 
     def __init__(self, url: str, name: str | None = None, **options: Any) -> None:
+        require("A site's url", url, str, "text")
         url = full_url(url)
         if url.startswith("http") and not urlsplit(url).netloc:
             raise UsageError(f"{url!r} has no host. Give an address such as https://example.com/.")

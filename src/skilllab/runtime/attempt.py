@@ -175,8 +175,11 @@ class Attempt(ABC):
         return {name: self.inputs[name] for name in self.secrets if name in self.inputs}
 
     def _storable_inputs(self) -> dict[str, Json]:
-        inputs = self.inputs.items()
-        return {str(name): brief(value) if fault({}, value) else value for name, value in inputs}
+        """An undeclared input may be a secret under a misspelt name, so it is left out."""
+        schema = self.input_schema
+        declared = schema["properties"] if "properties" in schema else self.inputs
+        kept = ((name, value) for name, value in self.inputs.items() if name in declared)
+        return {name: brief(value) if fault({}, value) else value for name, value in kept}
 
     @contextmanager
     def _stoppable(self, session: Session, deadline: asyncio.Timeout) -> Iterator[None]:
@@ -223,9 +226,13 @@ class Attempt(ABC):
                 raise
 
     async def _diagnosed(self, session: Session, error: StepError) -> StepError:
-        """A failure whose real cause is a lapsed login, as that."""
+        """A failure whose real cause is a site that is down, or a lapsed login, as that."""
         order, bounds = self.order, self.bounds
-        if self.secrets or session.closed:
+        if session.closed:
+            return error
+        if not self.steps and await _ask(session, "isServerError"):
+            return StepError("navigation_failed", f"{order.url} answers with a server error.")
+        if self.secrets:
             return error
         if error.code == "origin_refused":
             is_out = bool(order.login and bounds and SIGN_IN_ADDRESS.search(bounds.refused or ""))

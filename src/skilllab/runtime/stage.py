@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from skilllab.browser.browser import Browser
 from skilllab.browser.context import Context
-from skilllab.core.errors import SkillLabError, UsageError
+from skilllab.core.errors import SkillLabError, UsageError, require
 from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of, path_of
 from skilllab.runtime.attempt import Attempt, Order
@@ -103,6 +103,8 @@ class Stage:
         on: Session | None,
     ) -> Order:
         """Settles where and how a run is to take place."""
+        require("timeout", timeout, int | float, "a number of seconds")
+        require("origins", origins, Mapping | None, "a dict from old origins to new ones")
         if not timeout > 0:
             raise UsageError(f"timeout is {timeout!r}. Give a number of seconds above 0.")
         remap = {origin_of(full_url(a)): origin_of(full_url(b)) for a, b in (origins or {}).items()}

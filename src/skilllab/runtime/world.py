@@ -28,6 +28,7 @@ IDLE_PATIENCE_SECONDS = 2
 POLL_SECONDS = 0.05
 FRESH_SECONDS = 0.03
 """With no step in between, a page is not asked again so soon. Aiming checks its target anyway."""
+MAY_COME = ("target_missing", "target_unavailable")
 NOT_READY = re.compile(r"not (yet )?(been )?(loaded|ready|initiali[sz]ed)|still loading", re.I)
 NO_WEBMCP = (
     "This Chromium has no WebMCP, so pages cannot offer tools. Install version 156 or later with "
@@ -88,22 +89,17 @@ class LiveWorld:
                 return True
             if self._context.prompts.dialog:
                 return False
-            if self.steps and self.steps[-1].error:
-                return True  # what covered the target may have moved without a trace
         return False
 
     async def act(self, action: Action) -> Action:
         if self.page and action.target is not None and not action.label:
             action = action.model_copy(update={"label": self.page.describe(action.target)})
-        if self.steps and self.steps[-1].error and self.steps[-1].kind == "action":
-            self.steps.pop()  # this is another try
         admitted = self.gate.admit(action)
         began, downloads = time.perf_counter(), self._context.downloads.finished
         known, failed = len(downloads), len(self._screen.failures)
         self.steps.append(action)
-        self._settled_at = 0
         try:
-            await self.gate.act(admitted, self.page)
+            await self._act_when_reachable(admitted)
         except Stale:
             self.steps.pop()
             raise
@@ -138,13 +134,28 @@ class LiveWorld:
         """Does the action that `plan` gives for the page, once its target is there."""
         while True:
             try:
-                return await self.act(plan(await self.look()))
-            except Stale:
-                continue
+                action = plan(await self.look())
             except StepError as error:
-                can_wait = error.code in ("target_missing", "target_unavailable")
-                if not (can_wait and await self.changes()):
+                if error.code not in MAY_COME or not await self.changes():
                     raise
+            else:
+                with suppress(Stale):
+                    return await self.act(action)
+
+    async def _act_when_reachable(self, action: Action) -> None:
+        """What covers a target may move away with no change that a snapshot would show."""
+        page = self.page
+        while True:
+            self._settled_at = 0
+            try:
+                return await self.gate.act(action, page)
+            except StepError as error:
+                can_wait = error.code in MAY_COME and action.target is not None
+                if not can_wait or self._context.prompts.dialog or not self._has_patience():
+                    raise
+            await self._screen.next_change(POLL_SECONDS)
+            if await self.look() != page:
+                raise Stale
 
     async def _call(self, tool: str, arguments: dict[str, Json]) -> Call:
         while True:

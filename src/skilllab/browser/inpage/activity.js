@@ -174,11 +174,16 @@ wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
   return call(...args);
 });
 // A message sent because of an action is waited on until any reply comes.
-wrap(WebSocket.prototype, "send", (call, args, socket) => {
-  const cause = begin(socket, "socket", current.acted ? PATIENCE_MS.loaded.timer : 0, 1);
-  socket.addEventListener("message", () => end(socket, cause), { once: true, capture: true });
-  return call(...args);
-});
+for (const [owner, method] of /** @type {const} */ ([
+  [WebSocket.prototype, "send"],
+  [Worker.prototype, "postMessage"],
+])) {
+  wrap(owner, method, (call, args, peer) => {
+    const cause = begin(peer, "message", current.acted ? PATIENCE_MS.loaded.timer : 0, 1);
+    peer.addEventListener("message", () => end(peer, cause), { once: true, capture: true });
+    return call(...args);
+  });
+}
 for (const name of /** @type {const} */ (["WebSocket", "EventSource", "Worker"])) {
   /** @type {any} */ (window)[name] = new Proxy(window[name], {
     construct(target, args, newTarget) {
@@ -246,6 +251,10 @@ async function settle() {
     await progress(until - native.now());
   }
   acted();
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType("navigation")
+  );
+  if (visit && visit.responseStatus >= 400) failures.set(`for ${new URL(visit.name).pathname}`, "");
   return { waited, busy: hasChannel || pending.size > 0, failures: [...failures] };
 }
 

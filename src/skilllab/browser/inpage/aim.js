@@ -41,9 +41,12 @@ export function nextChange(ms) {
   });
 }
 
+/** @param {Element} element */
+const recordOf = (element) => element.closest(RECORD) ?? element;
+
 /** Frameworks reuse a row's elements for other data. @param {Element} element */
 function isRewritten(element) {
-  const record = element.closest(RECORD) ?? element;
+  const record = recordOf(element);
   return rewritten.length > MOST_REWRITES || rewritten.some((node) => record.contains(node));
 }
 
@@ -114,8 +117,8 @@ function centre(element) {
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
 }
 
-/** The element about to be pressed, and whether the press was stopped. */
-const guard = { element: /** @type {Element | null} */ (null), stopped: false };
+/** The element about to be pressed, what its record said, and whether the press was stopped. */
+const guard = { element: /** @type {Element | null} */ (null), text: "", stopped: false };
 
 /**
  * A point that reaches the element, which is scrolled into view if need be.
@@ -131,6 +134,7 @@ export function aim(ref, pressing) {
     found = bestPoint(element);
   }
   Object.assign(guard, { element: pressing && "x" in found ? element : null, stopped: false });
+  guard.text = recordOf(element).textContent;
   return found;
 }
 
@@ -145,7 +149,9 @@ export function wasStopped() {
 function keepPressOnTarget(event) {
   if (!event.isTrusted) return;
   if (event.type === "pointerdown" && guard.element) {
-    guard.stopped = !reaches(guard.element, /** @type {Element} */ (event.composedPath()[0]));
+    const hit = /** @type {Element} */ (event.composedPath()[0]);
+    guard.stopped =
+      !reaches(guard.element, hit) || recordOf(guard.element).textContent !== guard.text;
     guard.element = null;
   }
   if (guard.stopped) {

@@ -53,12 +53,20 @@ export function lacksWebMCP() {
   return isSecureContext ? "browser" : "insecure";
 }
 
-/** Whether this is a sign-in page, or a refusal for want of a login. */
-export function asksToSignIn() {
+function pageStatus() {
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")
   );
-  if (visit?.responseStatus === 401) return true;
+  return visit?.responseStatus ?? 0;
+}
+
+export function isServerError() {
+  return pageStatus() >= 500;
+}
+
+/** Whether this is a sign-in page, or a refusal for want of a login. */
+export function asksToSignIn() {
+  if (pageStatus() === 401) return true;
   const fields = Array.from(document.querySelectorAll("input[type=password]")).filter(isShown);
   if (fields.length !== 1) return false;
   const around = fields[0]?.closest("form") ?? document;
