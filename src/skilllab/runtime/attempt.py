@@ -176,8 +176,7 @@ class Attempt(ABC):
 
     def _storable_inputs(self) -> dict[str, Json]:
         """An undeclared input may be a secret under a misspelt name, so it is left out."""
-        schema = self.input_schema
-        declared = schema["properties"] if "properties" in schema else self.inputs
+        declared = self.input_schema.get("properties", self.inputs)
         kept = ((name, value) for name, value in self.inputs.items() if name in declared)
         return {name: brief(value) if fault({}, value) else value for name, value in kept}
 
