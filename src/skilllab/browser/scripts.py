@@ -28,4 +28,4 @@ def page_world() -> str:
 def lab_world(watched: bool) -> str:
     """Reading and acting; for a page that a person has open, also listening and viewing."""
     extra = ("listen", "typing", "viewer", "hosting") if watched else ("rehearse",)
-    return _joined("events", "meaning", "snapshot", "aim", "fields", "session", *extra)
+    return _joined("events", "meaning", "memory", "snapshot", "aim", "fields", "session", *extra)

@@ -3,7 +3,8 @@
 import { aim, holds, wasStopped } from "./aim.js";
 import { onWindow } from "./events.js";
 import { tidyText } from "./meaning.js";
-import { elementOf, focusedElement } from "./snapshot.js";
+import { focusedElement } from "./memory.js";
+import { elementOf } from "./snapshot.js";
 
 const TYPED = new Set(["text", "search", "url", "tel", "email", "password", "number"]);
 const PICKED = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);

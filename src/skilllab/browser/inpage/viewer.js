@@ -5,7 +5,8 @@ import { onWindow } from "./events.js";
 import { fieldKind } from "./fields.js";
 import { tell } from "./listen.js";
 import { heldBy, meant, tidyText } from "./meaning.js";
-import { focusedElement, refOf } from "./snapshot.js";
+import { focusedElement } from "./memory.js";
+import { refOf } from "./snapshot.js";
 
 const PICKER_ICON_PX = 28;
 let isViewed = false;
