@@ -257,3 +257,13 @@ def test_a_target_is_waited_for_while_something_covers_it(lab, site):
     )
     run = lab.run(skill, {"name": "Cy"})
     assert (run.error, len(run.steps), server.saved[-1]) == (None, 2, "Cy")
+
+
+def test_a_form_that_the_browser_refuses_fails_the_step(lab, site):
+    server = site(
+        index="""<form onsubmit="event.preventDefault()" oninput="checkValidity()">
+      <label>Name <input pattern="[A-Za-z]{2,}"></label><button>Save</button></form>"""
+    )
+    skill = teach(lab, server.url, fill_and_save, ADA, BO)
+    assert lab.run(skill, {"name": "Cy"}).ok
+    assert "form was refused" in lab.run(skill, {"name": "R2"}).error.message

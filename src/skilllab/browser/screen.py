@@ -15,7 +15,7 @@ from skilllab.browser.scripts import SETTLE
 from skilllab.browser.signal import until
 from skilllab.core.screen import Snapshot
 
-VARYING = re.compile(r"[^/ ]*\d[^/]*")
+VARYING = re.compile(r"(?<=/)[^/ ]*\d[^/ ]*")
 """A part of a path that is likely to be an id."""
 
 
@@ -36,7 +36,7 @@ class Screen:
 
     @property
     def failures(self) -> list[str]:
-        """The requests that actions have made and that failed, as in "POST /orders/*/pay"."""
+        """What has gone wrong after actions, as in "the request POST /orders/*/pay failed"."""
         return list(self._failures.values())
 
     async def settle(self) -> Calm:
@@ -64,8 +64,8 @@ class Screen:
                 return Calm(waited)
             with suppress(Gone, Blocked):
                 report = await frame.page.value(f"{SETTLE}?.()") or {}
-                for request, when in report.get("failures", ()):
-                    self._failures[frame.document, request, when] = VARYING.sub("*", request)
+                for what, when in report.get("failures", ()):
+                    self._failures[frame.document, what, when] = VARYING.sub("*", what)
                 if not frame.navigating:
                     return Calm(waited or report.get("waited", False), report.get("busy", False))
             waited = True

@@ -45,7 +45,7 @@ class Action(Value):
     downloads: tuple[str, ...] = ()
     """The files that it made the page download."""
     failures: tuple[str, ...] = ()
-    """The requests that it made the page send, and that failed."""
+    """What went wrong that the page need not show: a failed request, or a form refused."""
     error: str | None = None
     seconds: float = 0
 

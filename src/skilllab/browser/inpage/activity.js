@@ -107,7 +107,7 @@ trackScheduler("requestAnimationFrame", "cancelAnimationFrame", "frame", (key) =
   begin(key, "frame", 3 * FRAME_MS, 1),
 );
 
-/** Requests that an action made and that failed, each with the time. @type {Map<string, string>} */
+/** What has gone wrong after actions without the page having to show it, and when. @type {Map<string, string>} */
 const failures = new Map();
 
 /**
@@ -121,9 +121,10 @@ function beginRequest(key, address, method = "GET") {
   return (/** @type {number | null} */ status) => {
     const isWrite = !name.startsWith("GET");
     const isLost = status === 0 && isWrite && url?.origin === location.origin;
+    const failure = `the request ${name} failed`;
     if (cause.acted && status !== null) {
-      if (isLost || status >= (isWrite ? 400 : 500)) failures.set(name, `${native.now()}`);
-      else failures.delete(name); // a second try has worked
+      if (isLost || status >= (isWrite ? 400 : 500)) failures.set(failure, `${native.now()}`);
+      else failures.delete(failure); // a second try has worked
     }
     end(key, cause);
   };
@@ -193,6 +194,28 @@ for (const name of /** @type {const} */ (["WebSocket", "EventSource", "Worker"])
   });
 }
 
+// The browser's own refusal to submit a form is not in the document. A page that merely asks is not refused.
+let isAsking = false;
+for (const { prototype } of [
+  HTMLFormElement,
+  HTMLInputElement,
+  HTMLSelectElement,
+  HTMLTextAreaElement,
+]) {
+  wrap(prototype, "checkValidity", (call) => {
+    isAsking = true;
+    const isValid = call();
+    isAsking = false;
+    return isValid;
+  });
+}
+/** @param {Event} event */
+function noteRefusal(event) {
+  const { validationMessage } = /** @type {HTMLInputElement} */ (event.target);
+  if (!isAsking) failures.set(`the form was refused: ${validationMessage}`, `${native.now()}`);
+}
+addEventListener("invalid", noteRefusal, true);
+
 const INPUT = ["pointerdown", "pointerup", "pointerover", "keydown", "keyup", "input", "change"];
 for (const type of [...INPUT, "drop", "scroll"]) {
   addEventListener(type, acted, { capture: true, passive: true });
@@ -254,7 +277,8 @@ async function settle() {
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")
   );
-  if (visit && visit.responseStatus >= 400) failures.set(`for ${new URL(visit.name).pathname}`, "");
+  if (visit && visit.responseStatus >= 400)
+    failures.set(`the request for ${new URL(visit.name).pathname} failed`, "");
   return { waited, busy: hasChannel || pending.size > 0, failures: [...failures] };
 }
 

@@ -233,8 +233,7 @@ class Evaluator:
             except Stale:
                 continue
             if failed := [each for each in done.failures if each not in self.program.tolerates]:
-                message = f"After {action}, the page's request {failed[0]} failed."
-                raise StepError("postcondition", message)
+                raise StepError("postcondition", f"After {action}: {failed[0].rstrip('.')}.")
             if step.downloads and not done.downloads:
                 raise StepError("postcondition", f"{action} downloaded no file.")
             if not is_so_already(action, before):

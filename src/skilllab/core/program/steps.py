@@ -156,4 +156,4 @@ class Program(Value):
     steps: Block
     output: Expr | None = None
     tolerates: tuple[str, ...] = ()
-    """Requests that failed in the demonstrations too. Any other failure fails its step."""
+    """The failures of actions that the demonstrations had too. Any other fails its step."""

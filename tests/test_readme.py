@@ -1,0 +1,14 @@
+import re
+from pathlib import Path
+
+README = Path(__file__).parents[1] / "README.md"
+
+
+def test_the_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,) = re.findall(r"```python\n(.*?)```", README.read_text(), re.DOTALL)
+    names = {}
+    exec(example, names)
+    with names["lab"]:
+        assert "Kettle" in names["run"].output["name"]
+        assert names["results"].frame["success"].to_list() == [True] * 20
