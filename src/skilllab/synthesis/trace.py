@@ -153,18 +153,31 @@ class Trace:
         return any(text_of(value) in event.heard for event in self.events[:at])
 
     @cached_property
+    def paging(self) -> set[str]:
+        """The tools that were called for further pages, by a number or by their own cursor."""
+        return {
+            event.verb
+            for at, event in enumerate(self.events)
+            if any(map(is_later_page, event.slots.items()))
+            or any(
+                is_cursor(earlier.call.result, value)
+                for earlier in self.events[:at]
+                if earlier.verb == event.verb
+                for value in event.said & earlier.heard
+                if len(value) > 1
+            )
+        }
+
+    @cached_property
     def sources(self) -> set[Event]:
         """The calls that alone gave a value which was used later, or that page through a list."""
         given = {text_of(leaf) for leaf in leaves(self.demo.inputs)}
-        paged = {e.verb for e in self.events if any(map(is_later_page, e.slots.items()))}
-        found = {event for event in self.events if event.verb in paged}
+        found = {event for event in self.events if event.verb in self.paging}
         for at, event in enumerate(self.events):
             for value in event.said - given:
                 givers = [earlier for earlier in self.events[:at] if value in earlier.heard]
                 if len(givers) == 1 and not re.fullmatch(r"\d|true|false", value):
                     found.add(givers[0])
-                    if givers[0].verb == event.verb and is_cursor(givers[0].call.result, value):
-                        found.add(event)
         return found
 
 

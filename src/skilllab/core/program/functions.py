@@ -40,6 +40,8 @@ def plain(value: Json) -> str:
 
 def equals(left: Json, right: Json) -> bool:
     """Exact, apart from white space and from how a number is written."""
+    if isinstance(left, bool) != isinstance(right, bool):
+        return plain(left).lower() == plain(right).lower()
     if is_number(left) != is_number(right):
         text = right if is_number(left) else left
         if isinstance(text, str) and not re.search(r"[^\W\d]", text):

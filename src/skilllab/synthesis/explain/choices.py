@@ -192,7 +192,9 @@ def counts_across_pages(place: Term) -> bool:
 def places_of(situation: Situation, table: Table) -> Iterator[Term]:
     """Inputs that may give a place in a list."""
     for term in terms_of(situation):
-        number = as_number(term) if term.given and term.whole and term.name != "ref" else None
+        number = (
+            as_number(term) if term.given and term.whole and not is_identifier(term.name) else None
+        )
         if number and all(map(is_number, number.values)):
             bonus = WANTED_BONUS * (term.input in situation.idle) - 1.5 * (not term.varies)
             yield Term(number.expr, number.values, number.cost + 0.5 - bonus, term.name)

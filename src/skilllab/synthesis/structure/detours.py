@@ -35,7 +35,7 @@ def detours(situation: Situation) -> Iterator[Move]:
                 for case, at, end in zip(cases, starts, ends, strict=True)
             )
             cost = 1 + sum(filter(None, costs)) / len(cases) + 3 * everywhere
-            yield Move(cost, ends, partial(skipping, situation, ends, cost))
+            yield Move(cost, ends, partial(skipping, situation, ends, cost), "detour")
 
 
 def skipping(situation: Situation, ends: Places, cost: float) -> Progress:

@@ -30,6 +30,7 @@ from skilllab.synthesis.structure.sampling import by_sample
 from skilllab.synthesis.structure.turns import Cuts, by_head, by_separator
 from skilllab.synthesis.trace import Event
 
+OVERSHOOT = 4.0
 MAX_LISTS = 3
 RETRIES = 10
 ENDING = "What ends the loop"
@@ -59,14 +60,14 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
             loop.search: repeats and len(set(loop.counts)) > 1,
         }
         if any(kinds.values()):
-            least = LOOP + least_cost(turn for some in loop.runs for turn in some)
+            least = loop.base_cost + least_cost(turn for some in loop.runs for turn in some)
             likely = [kind for kind in kinds if kinds[kind]]
-            yield Move(least, loop.ends, partial(best_of, likely, least))
+            yield Move(least, loop.ends, partial(best_of, likely, least), "loop")
     for cuts in by_separator(cases):
         loop = Loop(situation, solve, cuts)
         works = [turn[: len(turn) - (turn is not some[-1])] for some in loop.runs for turn in some]
         if len({work[0].shape for work in works if work}) == 1:
-            yield Move(LOOP + 1 + least_cost(filter(None, works)), loop.ends, loop.paged)
+            yield Move(LOOP + 1 + least_cost(filter(None, works)), loop.ends, loop.paged, "loop")
 
 
 def best_of(kinds: Sequence[Callable[[], Progress | None]], least: float) -> Progress | None:
@@ -126,6 +127,23 @@ class Loop:
             for case, cut in zip(self.situation.cases, self.cuts, strict=True)
         ]
 
+    @cached_property
+    def base_cost(self) -> float:
+        """More if a step only ever ends a last turn, or if each turn looks like two."""
+        earlier = [turn for some in self.runs for turn in some[:-1]]
+        kinds = {event.kind for turn in earlier for event in turn}
+        overshoots = any(some[-1][-1].kind not in kinds for some in self.runs if some and some[-1])
+        is_doubled = all(
+            turn[0].label in (e.label for e in turn[1:] if not e.is_retry)
+            for turn in earlier
+            if turn
+        )
+        return (
+            LOOP
+            + OVERSHOOT * (len(earlier) > 1 and overshoots)
+            + LOOP * (bool(earlier) and is_doubled)
+        )
+
     @property
     def is_routine(self) -> bool:
         """Whether every case goes through the same different controls, as in filling a form."""
@@ -180,7 +198,7 @@ class Loop:
                     for event in next(cases).done
                 ]
             )
-        cost = LOOP + max(cost, 0) + sum(body.cost for body in bodies)
+        cost = self.base_cost + max(cost, 0) + sum(body.cost for body in bodies)
         progress = (
             checked(self.situation, (step,), cost, self.ends, events) if bodies[0].steps else None
         )
@@ -251,9 +269,9 @@ class Loop:
         if not times or times.cost > (CREDIBLE if inputs_in(times.expr) else 2 * varies):
             return None
         body = self.block(self.turns)
-        return body and self.finished(
-            Repeat(times=times.expr, body=body.steps), 0.6 * times.cost, [body]
-        )
+        is_worked_out = isinstance(times.expr, e.Apply) and times.expr.function == "subtract"
+        cost = 0.6 * times.cost + 0.5 * is_worked_out  # it assumes where the page starts from
+        return body and self.finished(Repeat(times=times.expr, body=body.steps), cost, [body])
 
     def until(self) -> Progress | None:
         if test := self.ending(self.stops, self.situation):

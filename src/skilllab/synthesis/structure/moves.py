@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from skilllab.core.errors import StepError
 from skilllab.core.program.steps import Block, CallTool
@@ -43,6 +44,7 @@ class Move:
     ends: Places
     """How far it would take each case."""
     make: Callable[[], Progress | None]
+    kind: Literal["step", "detour", "loop"] = "step"
 
 
 Solver = Callable[[Situation], Progress | None]

@@ -4,13 +4,22 @@ import heapq
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from math import inf
 
+from skilllab.core.program.steps import ForEach, Repeat, Until
 from skilllab.core.program.tree import blocks, inputs_needed
-from skilllab.synthesis.situation import Situation
+from skilllab.synthesis.situation import Situation, Task
 from skilllab.synthesis.structure.branches import branches, recoveries
 from skilllab.synthesis.structure.detours import detours
 from skilllab.synthesis.structure.loops import loops, retries
-from skilllab.synthesis.structure.moves import GOOD_ENOUGH, Move, Places, Progress
+from skilllab.synthesis.structure.moves import (
+    BRANCH,
+    GOOD_ENOUGH,
+    Move,
+    Places,
+    Progress,
+    least_cost,
+)
 from skilllab.synthesis.structure.single import Unexplained, partial_actions, single
 from skilllab.synthesis.structure.steering import steerings
 
@@ -39,10 +48,21 @@ class Search:
 
     def solve(self, start: Situation) -> Progress | None:
         task, longest = start.task, max((len(case.rest) for case in start.cases), default=0)
-        floor = task.budget - INNER_TRIES - TRIES_PER_STEP * longest
+        allowance = INNER_TRIES + TRIES_PER_STEP * longest
         self.push(Progress((), 0, start))
-        while self.queue and not (self.depth and task.budget < floor):
+        found = self.run(task, allowance if self.depth else inf, inf)
+        if found and found.excused:  # a loop that was passed over may yet say it more simply
+            self.queue = sorted(entry for entry in self.queue if has_loop(*entry[2:]))
+            self.visits.clear()
+            found = self.run(task, allowance, found.cost) or found
+        return found
+
+    def run(self, task: Task, tries: float, ceiling: float) -> Progress | None:
+        floor = task.budget - tries
+        while self.queue and task.budget >= floor:
             *_, progress, move = heapq.heappop(self.queue)
+            if ceiling < inf and least_total(progress, move) >= ceiling:
+                continue
             if move:
                 self.push(self.after(progress, move))
             elif is_complete(progress):
@@ -51,13 +71,13 @@ class Search:
                 self.expand(progress)
         return None
 
-    def push(self, progress: Progress | None, move: Move | None = None) -> None:
+    def push(self, progress: Progress | None, move: Move | None = None, lead: float = 0) -> None:
         if progress:
             cases = progress.situation.cases
             places = move.ends if move else [case.at for case in cases]
             left = sum(case.end - at for case, at in zip(cases, places, strict=True))
             cost = progress.cost - progress.excused + (move.least_cost if move else 0)
-            outlook = cost + CREDIT * left / max(len(cases), 1)
+            outlook = cost - lead + CREDIT * left / max(len(cases), 1)
             heapq.heappush(self.queue, (outlook, next(self.order), progress, move))
 
     def expand(self, progress: Progress) -> None:
@@ -65,11 +85,17 @@ class Search:
             situation = progress.situation
             if self.furthest is None or explained(situation) > explained(self.furthest):
                 self.furthest, self.obstacle = situation, ""
-            for move in self.moves(progress):
-                self.push(progress, move)
+            options = list(self.moves(progress))
             plain = None if progress.failing else single(situation)
             moves = (*steerings(situation, self.inner), *filter(None, [plain]))
             more = next(filter(None, (self.after(progress, move) for move in moves)), None)
+            must_part = not more and all(move.kind != "detour" for move in options)
+            for move in options:  # the cost of parting is then no reason to look back first
+                self.push(
+                    progress,
+                    move,
+                    BRANCH * (must_part and situation is self.furthest and not self.depth),
+                )
             if not more or is_complete(more) or more.cost > progress.cost + CREDIT:
                 return self.push(more)
             progress = more
@@ -92,7 +118,8 @@ class Search:
         if situation.idle:
             situation = situation.adding(used=sorted(inputs_needed(more.steps)))
         excused = progress.excused
-        if any(map(blocks, more.steps)) and more.cost <= move.least_cost + 2 * GOOD_ENOUGH:
+        is_good = more.cost <= move.least_cost + 2 * GOOD_ENOUGH
+        if is_good and not self.depth and any(map(blocks, more.steps)):
             gained = (explained(situation) - explained(progress.situation)) / len(situation.cases)
             excused += EXCUSED * max(more.cost - CREDIT * gained, 0)
         steps, cost = progress.steps + more.steps, progress.cost + more.cost
@@ -121,6 +148,19 @@ class Search:
 
     def inner(self, situation: Situation) -> Progress | None:
         return Search(self.depth + 1).solve(situation)
+
+
+def least_total(progress: Progress, move: Move | None) -> float:
+    cases = progress.situation.cases
+    places = move.ends if move else [case.at for case in cases]
+    rests = (case.trace.events[at : case.end] for case, at in zip(cases, places, strict=True))
+    return progress.cost + (move.least_cost if move else 0) + least_cost(rests)
+
+
+def has_loop(progress: Progress, move: Move | None) -> bool:
+    if move:
+        return move.kind == "loop"
+    return any(isinstance(step, ForEach | Repeat | Until) for step in progress.steps[-1:])
 
 
 def is_complete(progress: Progress) -> bool:

@@ -1,6 +1,7 @@
 """Ways to cut the next steps of each case into the turns of a loop."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from skilllab.synthesis.situation import Case
@@ -10,6 +11,7 @@ from skilllab.synthesis.trace import KEYS, Label
 Cuts = tuple[tuple[int, ...], ...]
 """For each case, where each turn begins and then where the last one ends."""
 MAX_SEPARATORS = 8
+MAX_OWN_STEPS = 4
 
 
 def by_head(cases: Sequence[Case]) -> list[Cuts]:
@@ -64,10 +66,22 @@ def cuts_from(cases: Sequence[Case], starts: Sequence[Sequence[int]]) -> Iterato
                 run(case, some, shapes, max(sizes), last)
                 for case, some in zip(cases, starts, strict=True)
             )
+            if len(tails := {turn[-1].shape for turn in samples}) == 1 and min(sizes) > 1:
+                cuts = tuple(map(partial(completed, tail=tails.pop()), cases, cuts))
             yield cuts
             for ends in list(joins(cases, tuple(cut[-1] for cut in cuts)))[:2]:
                 if all(len(cut) > 1 or end == cut[0] for cut, end in zip(cuts, ends, strict=True)):
                     yield tuple((*cut[:-1], end) for cut, end in zip(cuts, ends, strict=True))
+
+
+def completed(case: Case, cut: tuple[int, ...], tail: Label) -> tuple[int, ...]:
+    """A last turn that has a step of its own still goes on to the step that ends the others."""
+    events = case.trace.events
+    if len(cut) > 1 and all(event.shape != tail for event in events[cut[-2] + 1 : cut[-1]]):
+        for at in range(cut[-1], min(cut[-1] + MAX_OWN_STEPS, case.end)):
+            if events[at].shape == tail:
+                return (*cut[:-1], at + 1)
+    return cut
 
 
 def run(
@@ -86,7 +100,12 @@ def run(
 
 def by_separator(cases: Sequence[Case]) -> Iterator[Cuts]:
     """A step such as "Next" parts the turns. It is counted to the turn before it."""
-    labels = dict.fromkeys(event.label for case in cases for event in case.rest[:40])
+    labels = dict.fromkeys(
+        event.label
+        for case in cases
+        for event in case.rest[:40]
+        if event.step.kind == "action" or not event.slots or event.verb in case.trace.paging
+    )
     for label in list(labels)[:MAX_SEPARATORS]:
         marks = [
             [at for at in range(case.at, case.end) if case.trace.events[at].label == label]
