@@ -105,6 +105,9 @@ def test_a_login_in_web_storage(lab, serve):
         page.save_login("spa")
     with lab.open(url, login="spa") as page:
         assert page.evaluate("token") == "ab"
+        page.evaluate("localStorage.token = 'c'; localStorage.draft = 'mine'")
+    with lab.open(url, login="spa") as page:
+        assert page.evaluate("[token, localStorage.draft ?? null]") == ["cb", None]
     with pytest.raises(sl.SkillLabError, match="spa"):
         lab.open(url, login="sap")
 

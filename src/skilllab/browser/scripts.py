@@ -8,8 +8,8 @@ WORLD = "skilllab"
 """The isolated world that holds our code. A page cannot see into it."""
 BINDING = "tellLab"
 SETTLE = "globalThis[Symbol.for('skilllab.settle')]"
-"""The function that activity.js leaves in the page's world."""
-MODULE_SYNTAX = re.compile(r"^import [^;]*;$|^export \{\};$|^export ", re.MULTILINE)
+"""The function that settle.js leaves in the page's world."""
+MODULE_SYNTAX = re.compile(r"^import [^;]*;$|^export ", re.MULTILINE)
 
 
 def _joined(*names: str) -> str:
@@ -21,7 +21,7 @@ def _joined(*names: str) -> str:
 @cache
 def page_world() -> str:
     """The one script that must run beside the page's own."""
-    return f"{SETTLE} || (() => {{{_joined('activity')}}})()"
+    return f"{SETTLE} || (() => {{{_joined('activity', 'requests', 'settle')}}})()"
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Container
 from contextlib import suppress
 from typing import TypedDict
 
@@ -74,15 +75,24 @@ async def _seed(context: Context, origin: str, items: Message) -> None:
 
 
 def refreshed(saved: Login, began: Login, now: Login) -> Login:
-    """A saved login, with what one context has changed since it began from it."""
+    """A saved login, with what one context has renewed since it began from it.
 
-    def merged(
-        old: dict[str, Message], first: dict[str, Message], last: dict[str, Message]
-    ) -> dict[str, Message]:
-        return old | {key: value for key, value in last.items() if first.get(key) != value}
-
+    New items in web storage are the application's data, which no later run should see.
+    """
+    origins = {
+        origin: {
+            area: items | _changes(before[area], now["origins"][origin][area], among=items)
+            for area, items in stores.items()
+        }
+        for origin, stores in saved["origins"].items()
+        if (before := began["origins"].get(origin))
+    }
     return Login(
-        cookies=merged(saved["cookies"], began["cookies"], now["cookies"]),
-        origins=merged(saved["origins"], began["origins"], now["origins"]),
+        cookies=saved["cookies"] | _changes(began["cookies"], now["cookies"], among=now["cookies"]),
+        origins=saved["origins"] | origins,
         visited=saved["visited"],
     )
+
+
+def _changes(first: Message, last: Message, among: Container[str]) -> Message:
+    return {key: value for key, value in last.items() if key in among and first.get(key) != value}

@@ -51,7 +51,7 @@ class Site(Value):
         url = full_url(url)
         if url.startswith("http") and not urlsplit(url).netloc:
             raise UsageError(f"{url!r} has no host. Give an address such as https://example.com/.")
-        super().__init__(url=url, name=name or origin_of(url), **options)
+        super().__init__(**options | {"url": url, "name": name or origin_of(url)})
 
     @property
     def origin(self) -> str:

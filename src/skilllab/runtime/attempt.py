@@ -197,7 +197,7 @@ class Attempt(ABC):
 
     async def _within_bounds(self, session: Session, fresh: bool) -> Json:
         order, context = self.order, session.context
-        origins = (*self.origins, *session.sign_on_origins)
+        origins = (*self.origins, *session.account.origins)
         self.bounds = bounds = Bounds(origins, order.remap, self.inputs)
         if session.site.origin != order.site.origin:
             bounds.check_address(context.tab.main.url)

@@ -47,11 +47,12 @@ class Recording:
     def secrets(self) -> dict[str, str]:
         """The name of each secret value: that of the input which it is, or else of its kind."""
         declared = {str(value): name for name, value in self.inputs.items()}
-        names = dict(self.known)
+        seen: dict[str, str] = {}
         for kind, value in self._secrets_seen():
             numbered = (kind if number == 1 else f"{kind}_{number}" for number in count(1))
-            free = (name for name in numbered if name not in (*names.values(), *self.inputs))
-            names[value] = declared.get(value) or names.get(value) or next(free)
+            free = (name for name in numbered if name not in (*seen.values(), *self.inputs))
+            seen[value] = seen.get(value) or self.known.get(value) or next(free)
+        names = {**self.known, **seen}
         return names | {value: declared[value] for value in names.keys() & declared.keys()}
 
     def demo(self, end: Scene) -> Demo:

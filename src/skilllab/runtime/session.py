@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from skilllab.browser import storage
 from skilllab.browser.context import Context
 from skilllab.browser.frame import Frame
 from skilllab.browser.optin import NO_STATE, reported_call
@@ -24,6 +23,7 @@ from skilllab.core.screen import Snapshot
 from skilllab.core.site import Site, Start, origin_of, path_of
 from skilllab.core.tool import Call, Caller, Tool
 from skilllab.core.values import Json
+from skilllab.runtime.account import Account
 from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.gate import Gate
 from skilllab.runtime.recording import Recording
@@ -58,7 +58,7 @@ class Session:
         self.context = context
         self.site = site
         self.seed = seed
-        self.login: str | None = None
+        self.account = Account(context, workspace.logins)
         self.screen = Screen(context)
         self.screencast = Screencast(context)
         self.changed = context.changed
@@ -71,9 +71,6 @@ class Session:
         self._workspace = workspace
         self._lab_secrets = lab_secrets
         self._secrets: dict[str, str] = {}
-        self._login_began: storage.Login | None = None
-        self._left_behind: dict[str, Message] = {}
-        """The web storage of origins that the page has left, such as a sign-on provider's."""
         context.webmcp.ended.connect(lambda invoked, call: self._log(call, invoked.offer.tool))
         context.heard.connect(self._heard)
         if site.init_script:
@@ -106,9 +103,8 @@ class Session:
         )
 
     @property
-    def sign_on_origins(self) -> list[str]:
-        """The origins that signing in went through. Renewing the login may go there again."""
-        return self._login_began["visited"] if self._login_began else []
+    def login(self) -> str | None:
+        return self.account.name
 
     def keep_secret(self, values: Mapping[str, Json]) -> None:
         self._secrets |= {str(value): name for name, value in values.items()}
@@ -224,34 +220,14 @@ class Session:
             self._secrets = recording.secrets()
             self.changed.emit()
 
-    async def use_login(self, name: str) -> None:
-        self._login_began = self._workspace.logins.load(name)
-        self.login = name
-        await storage.apply_login(self.context, self._login_began)
-
     async def save_login(self, name: str) -> None:
         await self.within(TIMEOUT_SECONDS, "Settling", self.screen.settle())
-        now = await storage.read_login(self.context)
-        began = self._login_began or now
-        self._login_began = storage.Login(
-            cookies=now["cookies"],
-            origins=began["origins"] | self._left_behind | now["origins"],
-            visited=sorted({*began["visited"], *now["visited"]}),
-        )
-        self._workspace.logins.save(name, self._login_began)
-        self.login = name
+        await self.account.save(name)
         self.changed.emit()
 
     async def refresh_login(self) -> None:
-        """Keeps the cookies and tokens that the site has renewed."""
-        if self.login is None or self._login_began is None or self.closed:
-            return
-        with suppress(StepError):
-            now = await self.within(2, "Reading the login", storage.read_login(self.context))
-            saved = self._workspace.logins.load(self.login)
-            if (newer := storage.refreshed(saved, self._login_began, now)) != saved:
-                self._workspace.logins.save(self.login, newer)
-            self._login_began = newer
+        with suppress(StepError):  # the page has hung or gone
+            await self.within(2, "Reading the login", self.account.refresh())
 
     async def close(self) -> None:
         try:
@@ -263,9 +239,7 @@ class Session:
             await self.context.close()
 
     def _heard(self, tab: Tab, _: Frame, message: Message) -> None:
-        if message["type"] == "leaving" and (stored := message.get("stored")):
-            self._left_behind[stored.pop("origin")] = stored
-        elif message["type"] == "acted":
+        if message["type"] == "acted":
             offers = self.context.webmcp.offers(tab, message["tool"])
             tool = offers[0].tool if offers else None
             self._log(reported_call(message, tool), tool)

@@ -190,7 +190,7 @@ class Stage:
         try:
             session = Session(context, site, self._workspace, self._secrets, seed)
             if login:
-                await session.use_login(login)
+                await session.account.use(login)
         except BaseException:
             await context.close()
             raise

@@ -1,4 +1,4 @@
-// Knows when a page has finished reacting. It runs in the page's own world, because that is where
+// Keeps track of a page's unfinished work. It runs in the page's own world, because that is where
 // timers and requests are made. Each piece of work remembers what caused it, so that the
 // consequences of an action are waited for while polls and endless animations are not.
 
@@ -10,14 +10,14 @@
  * @typedef {{until: number}} Work Waited for, up to that time.
  */
 
-const PATIENCE_MS = {
+export const PATIENCE_MS = {
   acted: { timer: 1000, request: 10000, animation: 700 },
   loaded: { timer: 500, request: 1500, animation: 0 },
 };
 const FRAME_MS = 34;
-const LOAD_MS = 1000;
+export const LOAD_MS = 1000;
 
-const native = {
+export const native = {
   setTimeout: window.setTimeout.bind(window),
   clearTimeout: window.clearTimeout.bind(window),
   now: performance.now.bind(performance),
@@ -25,16 +25,15 @@ const native = {
 /** @type {Cause} */
 const ROUTINE = { acted: false, since: 0, chain: null };
 /** @type {Cause} Whatever ran last is the cause of the promise callbacks that follow it. */
-let current = { acted: false, since: 0, chain: [] };
+export let current = { acted: false, since: 0, chain: [] };
 /** @type {Map<unknown, Work>} */
-const pending = new Map();
+export const pending = new Map();
 /** @type {Set<() => void>} */
-const waiters = new Set();
-let hasChannel = false;
+export const waiters = new Set();
 
-const patience = () => (current.acted ? PATIENCE_MS.acted : PATIENCE_MS.loaded);
+export const patience = () => (current.acted ? PATIENCE_MS.acted : PATIENCE_MS.loaded);
 
-function acted() {
+export function acted() {
   current = { acted: true, since: native.now(), chain: [] };
 }
 
@@ -43,7 +42,7 @@ function acted() {
  * @param {unknown} key @param {string} kind @param {number} waitMs @param {number} repeats
  * @returns {Cause}
  */
-function begin(key, kind, waitMs, repeats) {
+export function begin(key, kind, waitMs, repeats) {
   const { chain, since } = current;
   const isMoving = kind === "frame" && native.now() - since < patience().animation;
   const isRoutine = !chain || (!isMoving && chain.filter((k) => k === kind).length > repeats);
@@ -52,7 +51,7 @@ function begin(key, kind, waitMs, repeats) {
 }
 
 /** @param {unknown} key @param {Cause} [cause] */
-function end(key, cause = current) {
+export function end(key, cause = current) {
   current = cause;
   if (pending.get(key)?.until) for (const wake of waiters) wake();
   pending.delete(key);
@@ -63,7 +62,7 @@ function end(key, cause = current) {
  * @param {any} owner @param {string} name
  * @param {(call: (...args: any[]) => any, args: any[], self: any) => any} around
  */
-function wrap(owner, name, around) {
+export function wrap(owner, name, around) {
   owner[name] = new Proxy(owner[name], {
     apply: (target, self, args) => around((...a) => Reflect.apply(target, self, a), args, self),
   });
@@ -107,181 +106,8 @@ trackScheduler("requestAnimationFrame", "cancelAnimationFrame", "frame", (key) =
   begin(key, "frame", 3 * FRAME_MS, 1),
 );
 
-/** What has gone wrong after actions without the page having to show it, and when. @type {Map<string, string>} */
-const failures = new Map();
-
-/**
- * Notes a request, and returns what notes its end with a status: 0 if the network failed.
- * @param {unknown} key @param {unknown} address @param {string} [method]
- */
-function beginRequest(key, address, method = "GET") {
-  const url = URL.parse(String(address), document.baseURI);
-  const name = `${method.toUpperCase()} ${url?.pathname}`;
-  const cause = begin(key, name, patience().request, 1);
-  return (/** @type {number | null} */ status) => {
-    const isWrite = !name.startsWith("GET");
-    const isLost = status === 0 && isWrite && url?.origin === location.origin;
-    const failure = `the request ${name} failed`;
-    if (cause.acted && status !== null) {
-      if (isLost || status >= (isWrite ? 400 : 500)) failures.set(failure, `${native.now()}`);
-      else failures.delete(failure); // a second try has worked
-    }
-    end(key, cause);
-  };
-}
-
-wrap(window, "fetch", (call, [resource, options, ...rest]) => {
-  const sent = call(resource, options, ...rest);
-  const ended = beginRequest(sent, resource?.url ?? resource, options?.method ?? resource?.method);
-  return sent.then(
-    (/** @type {Response} */ response) => {
-      ended(response.type.startsWith("opaque") ? null : response.status);
-      return response;
-    },
-    (/** @type {any} */ error) => {
-      ended(error instanceof TypeError ? 0 : null); // or else the page itself gave it up
-      throw error;
-    },
-  );
-});
-for (const reader of ["json", "text", "blob", "arrayBuffer"]) {
-  wrap(Response.prototype, reader, (call, _, response) => {
-    const reading = call();
-    const cause = begin(reading, `body ${response.url}`, patience().request, 1);
-    return reading.finally(() => end(reading, cause));
-  });
-}
-
-/** @type {WeakMap<XMLHttpRequest, any[]>} */
-const openedWith = new WeakMap();
-wrap(XMLHttpRequest.prototype, "open", (call, args, request) => {
-  openedWith.set(request, args);
-  return call(...args);
-});
-wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
-  const [method, address] = openedWith.get(request) ?? [];
-  const ended = beginRequest(request, address, method);
-  const listening = new AbortController();
-  const options = { capture: true, signal: listening.signal };
-  /** @param {Event} event */
-  const onProgress = ({ type }) => {
-    if (type === "readystatechange" && !(request.readyState === 4 && request.status)) return;
-    listening.abort();
-    ended(type === "abort" ? null : request.status);
-  };
-  for (const type of ["readystatechange", "error", "timeout", "abort"]) {
-    request.addEventListener(type, onProgress, options);
-  }
-  return call(...args);
-});
-// A message sent because of an action is waited on until any reply comes.
-for (const [owner, method] of /** @type {const} */ ([
-  [WebSocket.prototype, "send"],
-  [Worker.prototype, "postMessage"],
-])) {
-  wrap(owner, method, (call, args, peer) => {
-    const cause = begin(peer, "message", current.acted ? PATIENCE_MS.loaded.timer : 0, 1);
-    peer.addEventListener("message", () => end(peer, cause), { once: true, capture: true });
-    return call(...args);
-  });
-}
-for (const name of /** @type {const} */ (["WebSocket", "EventSource", "Worker"])) {
-  /** @type {any} */ (window)[name] = new Proxy(window[name], {
-    construct(target, args, newTarget) {
-      hasChannel = true;
-      return Reflect.construct(target, args, newTarget);
-    },
-  });
-}
-
-// The browser's own refusal to submit a form is not in the document. A page that merely asks is not refused.
-let isAsking = false;
-for (const { prototype } of [
-  HTMLFormElement,
-  HTMLInputElement,
-  HTMLSelectElement,
-  HTMLTextAreaElement,
-]) {
-  wrap(prototype, "checkValidity", (call) => {
-    isAsking = true;
-    const isValid = call();
-    isAsking = false;
-    return isValid;
-  });
-}
-/** @param {Event} event */
-function noteRefusal(event) {
-  const { validationMessage } = /** @type {HTMLInputElement} */ (event.target);
-  if (!isAsking) failures.set(`the form was refused: ${validationMessage}`, `${native.now()}`);
-}
-addEventListener("invalid", noteRefusal, true);
-
 const INPUT = ["pointerdown", "pointerup", "pointerover", "keydown", "keyup", "input", "change"];
 for (const type of [...INPUT, "drop", "scroll"]) {
   addEventListener(type, acted, { capture: true, passive: true });
 }
 /** @type {any} */ (document).modelContext?.addEventListener("toolactivated", acted);
-
-/** @type {MessageChannel | undefined} */
-let loopback;
-
-/** Lets queued tasks run, such as a framework's render. A timer would be held back for longer. */
-const nextTask = () =>
-  new Promise((resolve) => {
-    loopback ??= new MessageChannel();
-    loopback.port1.addEventListener("message", resolve, { once: true });
-    loopback.port1.start();
-    loopback.port2.postMessage(0);
-  });
-
-/** Waits for some work to end, or for this long. @param {number} ms */
-const progress = (ms) =>
-  new Promise((resolve) => {
-    const wake = () => {
-      waiters.delete(wake);
-      native.clearTimeout(timer);
-      resolve(0);
-    };
-    const timer = native.setTimeout(wake, ms);
-    waiters.add(wake);
-  });
-
-// A pop-up or a frame can keep its window while its document is replaced, so ask each time.
-let parsedAt = 0;
-addEventListener("DOMContentLoaded", () => {
-  parsedAt = native.now();
-  for (const wake of waiters) wake();
-});
-addEventListener("load", () => {
-  for (const wake of waiters) wake();
-});
-
-/** Until when the document's own loading is waited for. Slow images and adverts are not. */
-function loadingUntil() {
-  if (document.readyState === "complete") return 0;
-  return parsedAt ? parsedAt + LOAD_MS : 30 * LOAD_MS;
-}
-
-/** Resolves when nothing worth waiting for is left. `busy` says that more may yet come. */
-async function settle() {
-  let waited = false;
-  for (;;) {
-    await nextTask();
-    let until = loadingUntil();
-    for (const work of pending.values()) until = Math.max(until, work.until);
-    if (until <= native.now()) break;
-    waited = true;
-    await progress(until - native.now());
-  }
-  acted();
-  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
-    performance.getEntriesByType("navigation")
-  );
-  if (visit && visit.responseStatus >= 400)
-    failures.set(`the request for ${new URL(visit.name).pathname} failed`, "");
-  return { waited, busy: hasChannel || pending.size > 0, failures: [...failures] };
-}
-
-Object.defineProperty(window, Symbol.for("skilllab.settle"), { value: settle });
-
-export {};

@@ -1,0 +1,55 @@
+"""A context's saved login: starting from it, saving it, and keeping it fresh."""
+
+from skilllab.browser import storage
+from skilllab.browser.context import Context
+from skilllab.browser.frame import Frame
+from skilllab.browser.protocol import Message
+from skilllab.browser.tab import Tab
+from skilllab.store.sites import Logins
+
+
+class Account:
+    def __init__(self, context: Context, logins: Logins) -> None:
+        self.name: str | None = None
+        self._context = context
+        self._logins = logins
+        self._held = storage.Login(cookies={}, origins={}, visited=[])
+        """What the context held when it was last in step with the saved login."""
+        self._left_behind: dict[str, Message] = {}
+        """The web storage of origins that the page has left, such as a sign-on provider's."""
+        context.heard.connect(self._heard)
+
+    @property
+    def origins(self) -> list[str]:
+        """Those that signing in went through. Renewing the login may go there again."""
+        return self._held["visited"]
+
+    async def use(self, name: str) -> None:
+        self.name, self._held = name, self._logins.load(name)
+        await storage.apply_login(self._context, self._held)
+
+    async def save(self, name: str) -> None:
+        self._held = await self._read()
+        self._logins.save(name, self._held)
+        self.name = name
+
+    async def refresh(self) -> None:
+        """Keeps the cookies and tokens that the site has renewed."""
+        if self.name is None or self._context.closed:
+            return
+        now, saved = await self._read(), self._logins.load(self.name)
+        if (newer := storage.refreshed(saved, self._held, now)) != saved:
+            self._logins.save(self.name, newer)
+        self._held = now | {"visited": self.origins}
+
+    async def _read(self) -> storage.Login:
+        now = await storage.read_login(self._context)
+        return storage.Login(
+            cookies=now["cookies"],
+            origins=self._held["origins"] | self._left_behind | now["origins"],
+            visited=sorted({*self.origins, *now["visited"]}),
+        )
+
+    def _heard(self, _: Tab, __: Frame, message: Message) -> None:
+        if message["type"] == "leaving" and (stored := message.get("stored")):
+            self._left_behind[stored.pop("origin")] = stored
