@@ -17,7 +17,7 @@ BY_HAND = sl.Protocol(
     "Call this first to learn how to buy the cheapest product under a price.",
     '1. Call search_products with query, max_price and sort "price_low".\n'
     "2. Call add_to_cart with the id of the first product in the result.\n"
-    "3. Call finish.",
+    '3. When add_to_cart has answered, do not repeat it. Call the function "finish".',
     tools=["search_products", "add_to_cart"],
 )
 ARMS = ("skill", "rendered", "written")

@@ -27,7 +27,7 @@ from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.world import LiveWorld
 
 DESCRIPTION_LIMIT = 2000
-SKILL_DONE = "That succeeded. If it was the whole task, call finish now."
+SKILL_DONE = 'Done. Do not repeat it. Unless the task needs more, call the function "finish" now.'
 """Without this, a small model calls the skill again and again."""
 
 
