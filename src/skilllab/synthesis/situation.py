@@ -6,7 +6,7 @@ from time import thread_time
 from typing import Any, TypeVar
 
 from skilllab.core.errors import StepError, SynthesisError
-from skilllab.core.program.expressions import Expr
+from skilllab.core.program.expressions import Expr, Pick
 from skilllab.core.program.frame import Frame
 from skilllab.core.values import Json
 from skilllab.synthesis.trace import PAGING, Event, Trace
@@ -104,6 +104,8 @@ class Scope:
     pages: tuple[str, ...] = ()
     tests: tuple[Expr, ...] = ()
     """Those of earlier branches, on which a value may depend too."""
+    picks: tuple[Pick, ...] = ()
+    """Those of earlier actions, whose way with a tie a like choice follows."""
     used: tuple[str, ...] = ()
     """Inputs on which an earlier step depends."""
     serial: int = 0

@@ -115,13 +115,15 @@ class Listing(Value):
 
 
 def looks_of(records: Sequence[dict[str, Json]]) -> dict[str, str]:
-    """For each field, "a" if it holds words, or else its form, such as "$9"."""
+    """For each field: "=" if all records share it, "a" for words, or its form, such as "$9"."""
     looks: dict[str, str] = {}
     for record in records[:20]:
         for name, value in record.items():
             if isinstance(value, str) and name not in ("text", "section") and not looks.get(name):
                 is_words = sum(map(str.isalpha, value)) > sum(map(str.isdigit, value))
                 looks[name] = "a" if is_words else re.sub(r"\d[\d.,]*", "9", value)[:8]
+                if is_words and len(records) > 1 and all(r.get(name) == value for r in records):
+                    looks[name] = "="
     return looks
 
 

@@ -18,6 +18,7 @@ _SYNONYMS = [
         "cart": "basket|bag",
         "checkout": "check out",
         "ok": "okay",
+        "mark": "mark as",
         "next": "continue",
         "quantity": "qty",
     }.items()

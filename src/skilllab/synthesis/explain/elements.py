@@ -57,7 +57,23 @@ def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Gues
     picks = which_record(situation, source, [[at] for at in way.chosen])
     for pick in [*picks, *named_by_new_input(situation, way, records, picks)]:
         cost = way.cost + pick.cost - 0.2 * (not way.listing.rise and is_by_input(pick.expr))
-        yield Guess(e.Element(target=way.target, within=pick.expr), cost)
+        within = with_ties_as_before(pick.expr, situation.scope.picks)
+        yield Guess(e.Element(target=way.target, within=within), cost)
+
+
+def with_ties_as_before(pick: e.Expr, earlier: Sequence[e.Pick]) -> e.Expr:
+    """If the first of several that fit was taken from this list before, it will do here too."""
+
+    def form(one: e.Pick) -> object:
+        match one.records:
+            case e.Where(records=records, test=e.Apply(function=test, args=(field, e.Input()))):
+                return records, test, field
+        return one
+
+    firsts = [form(other) for other in earlier if other.rule == "first"]
+    if isinstance(pick, e.Pick) and pick.rule == "only" and form(pick) in firsts:
+        return pick.model_copy(update={"rule": "first"})
+    return pick
 
 
 def is_by_input(pick: e.Expr) -> bool:

@@ -44,7 +44,7 @@ def texts_of(
                 e.Read(target=found.target, seen=seen),
                 tuple(found.texts),
                 cost + found.cost + 0.001 * rank,
-                str(found.target),
+                str(found.target).replace(" with id ", " "),  # its text is no identifier
             )
             for rank, found in enumerate(
                 situation.task.recall((fits, *map(id, pages)), partial(readings, pages, fits))

@@ -215,9 +215,11 @@ def action(situation: Situation, doing: Sequence[bool]) -> Progress:
         pages = (case.trace.page(case.at) for case in situation.cases)
         read = [page.read(get(record, "ref")) for page, record in zip(pages, records, strict=True)]
         situation = situation.storing(into, read, "results")
-    elif target and not downloads and any(isinstance(node, e.Pick) for node in walk(target.expr)):
+    elif not downloads and (
+        picks := [n for n in walk(target and target.expr) if isinstance(n, e.Pick)]
+    ):
         into = situation.scope.fresh("row")
-        situation = situation.storing(into, records, "items")
+        situation = situation.storing(into, records, "items").adding(picks=picks)
     step = Act(
         verb=verb,
         target=target and target.expr,
