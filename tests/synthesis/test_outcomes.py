@@ -32,6 +32,8 @@ FAILURES = {
         linked("The booking for Bo was rejected."),
     ),
     "nothing": ({"id": 4}, None),
+    "false": (None, False),
+    "a count of none": ({"booked": 1}, {"booked": 0}),
 }
 SUCCESSES = {
     "another date": (

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from skilllab.core.errors import StepError
 from skilllab.core.program.formats import number_of, read_date, seconds_of, write_date, write_number
-from skilllab.core.program.functions import equals, mentions
+from skilllab.core.program.functions import equals, mentions, quantity
 
 NUMBERS = {
     "$1,204.50": 1204.5,
@@ -51,3 +52,9 @@ def test_a_near_miss_is_not_a_match():
     assert not equals("Oak Row East", "Oak Row") and not equals("Room 20", 20)
     assert mentions("Order K48 is late", "k48") and not mentions("Order K482", "K48")
     assert not mentions("Jo Lund-Smith", "Jo Lund")
+
+
+def test_two_numbers_do_not_pass_for_the_first():
+    assert quantity("$95.50") == 95.5
+    with pytest.raises(StepError, match="2 for"):
+        quantity("2 for $400")

@@ -8,9 +8,10 @@ from datetime import datetime, timedelta
 from pathlib import PurePath
 from urllib.parse import quote, quote_plus
 
+from skilllab.core.errors import StepError
 from skilllab.core.program import formats
 from skilllab.core.program.formats import is_number, number_of, text_of, tidy
-from skilllab.core.values import Json
+from skilllab.core.values import Json, brief
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,13 @@ def again(record: Json, records: list[Json]) -> Json:
     return in_place[0] if title in texts(in_place[0]) else None
 
 
+def quantity(value: Json) -> float | None:
+    """A text such as "2 for $400" has no one number, and must not pass for the first."""
+    if isinstance(value, str) and len(formats.NUMBER.findall(value)) > 1:
+        raise StepError("ambiguous", f"One number was expected in {brief(value)}.")
+    return number_of(value)
+
+
 def later(moment: str, days: float) -> str:
     return (datetime.fromisoformat(moment) + timedelta(days=days)).isoformat()
 
@@ -154,6 +162,7 @@ FUNCTIONS = {
     # Numbers and dates
     "number": Function(number_of, "{} as a number"),
     "month": Function(formats.month_of, "the number of the month {}"),
+    "quantity": Function(quantity, "{} as one number"),
     "duration": Function(formats.seconds_of, "{} as a length of time"),
     "write_number": Function(
         lambda value, like: formats.write_number(tidy(number_of(value)), like),  # type: ignore[arg-type]

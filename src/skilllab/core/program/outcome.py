@@ -119,6 +119,8 @@ class Outcome(Value):
     """Fields that every demonstration had. Any may be optional, but not most of them."""
     values: dict[str, Json] = {}
     """Fields that report success, by path."""
+    counts: tuple[str, ...] = ()
+    """Fields that count what was done, and so must not be 0."""
     words: tuple[str, ...] = ()
     """Words of the demonstrated message, of which a good one keeps a fair part."""
     harmless: tuple[str, ...] = ()
@@ -139,6 +141,10 @@ class Outcome(Value):
         for path, value in self.values.items():
             if fields.get(path) != value and not (is_good(value) and is_good(fields.get(path))):
                 return f"does not have {path or 'the value'} {brief(value)}"
+        if result is False and "boolean" not in self.types:
+            return "is false"
+        if [] not in arguments.values() and any(fields.get(path) == 0 for path in self.counts):
+            return "says that nothing was done"
         if missing := lacking(self.keys, fields):
             return f"lacks {', '.join(missing)}"
         if self.words and lacking(self.words, words_of(prose_of(result), arguments)):

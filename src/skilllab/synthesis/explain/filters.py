@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise, permutations
 from math import inf
 
 from skilllab.core.program import expressions as e
-from skilllab.core.program.formats import is_number, seconds_of, text_of, write_date
+from skilllab.core.program.formats import NUMBER, is_number, seconds_of, text_of, write_date
 from skilllab.core.program.functions import FUNCTIONS, plain
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.conversions import (
@@ -80,12 +80,23 @@ class Table:
             if (
                 measure := min(dates, key=lambda date: date.cost)
                 if dates
-                else duration(column) or as_number(column)
+                else duration(column) or amount(column)
             ):
                 found.append(measure)
             elif column.has(list):
                 found.append(column.through("count", cost=0.6))
         return found
+
+
+def amount(column: Term) -> Term | None:
+    """A column's number. Of several it is the first, if all are worded alike: "4.5 (12 reviews)"."""
+    if not column.has(str) or not any(map(NUMBER.search, column.known)):
+        return as_number(column)
+    if all(len(NUMBER.findall(text)) < 2 for text in column.known):
+        return column.through("quantity", cost=0.05) if as_number(column) else None
+    wordings = {NUMBER.sub("#", text) for text in column.known}
+    is_rated = len(wordings) == 1 and wordings.pop().count("#") == 2 and column.name != "text"
+    return column.through("number", cost=0.3) if is_rated else None
 
 
 def duration(column: Term) -> Term | None:

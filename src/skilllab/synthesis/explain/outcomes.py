@@ -8,8 +8,10 @@ from skilllab.core.program.outcome import Outcome
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.terms import is_table
 from skilllab.synthesis.trace import Event
-from skilllab.synthesis.words import key_words
+from skilllab.synthesis.words import key_words, words_in
 
+DONE = {"affected", "changed", "modified", "matched", "updated", "created", "inserted", "deleted"}
+DONE |= {"removed", "added", "saved", "moved", "booked", "reserved", "archived"}
 VERDICT_KEYS = {"status", "state", "outcome", "result", "actionstatus"}
 
 
@@ -30,6 +32,7 @@ def learn_outcome(events: Sequence[Event]) -> Outcome:
         types=() if "null" in types else tuple(sorted(types)),
         keys=keys,
         values=values,
+        counts=counts(good),
         words=shared_words(good),
         harmless=tuple(
             sorted(set().union(*(o.troubles(e.call.result, e.call.arguments) for e in good)))
@@ -88,6 +91,16 @@ def is_verdict(event: Event, path: str, value: Json) -> bool:
         return value.lower() in ("ok", "success")
     return bool(re.fullmatch(r"[A-Za-z][A-Za-z_ -]{1,24}", value)) and (
         key != "result" or o.is_good(value)
+    )
+
+
+def counts(events: Sequence[Event]) -> tuple[str, ...]:
+    fields = [o.headline(event.call.result) for event in events]
+    return tuple(
+        path
+        for path in fields[0]
+        if not events[0].reads and not DONE.isdisjoint(words_in(path, stem=False))
+        if all(type(some.get(path)) is int and some[path] > 0 for some in fields)
     )
 
 

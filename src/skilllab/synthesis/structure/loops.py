@@ -30,6 +30,7 @@ from skilllab.synthesis.structure.sampling import by_sample
 from skilllab.synthesis.structure.turns import Cuts, by_head, by_separator
 from skilllab.synthesis.trace import Event
 
+PEELED = 1.5
 OVERSHOOT = 4.0
 MAX_LISTS = 3
 RETRIES = 10
@@ -140,8 +141,24 @@ class Loop:
         )
         return (
             LOOP
+            + PEELED * self.is_peeled
             + OVERSHOOT * (len(earlier) > 1 and overshoots)
             + LOOP * (bool(earlier) and is_doubled)
+        )
+
+    @property
+    def is_peeled(self) -> bool:
+        """Whether the step before it looks like one more of its turns."""
+        pairs = [
+            (case.done[-1], some[0][0], case.trace.paging)
+            for case, some in zip(self.situation.cases, self.runs, strict=True)
+            if case.done and some and some[0]
+        ]
+        return bool(pairs) and all(
+            (last.shape, last.slots.keys()) == (first.shape, first.slots.keys())
+            and (last.kind == first.kind or not first.is_fixture)
+            and first.verb not in paging
+            for last, first, paging in pairs
         )
 
     @property
@@ -284,7 +301,9 @@ class Loop:
         body = test and self.block(self.turns)
         if not test or not body or not names_in(test.expr) & stored_by(body.steps):
             return None
-        return self.finished(Until(body=body.steps, test=test.expr), 1.2 + 0.3 * test.cost, [body])
+        writes = any(not event.reads for some in self.runs for turn in some for event in turn)
+        cost = 1.2 + 0.3 * test.cost + writes  # it takes a first turn whatever the state
+        return self.finished(Until(body=body.steps, test=test.expr), cost, [body])
 
     def counted(
         self, situation: Situation, turns: list[list[Case]]
