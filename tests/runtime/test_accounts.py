@@ -175,7 +175,7 @@ def test_no_usual_form_of_a_secret_survives_the_mask(secret):
 
 
 def test_a_short_secret_is_masked_only_as_a_whole_word():
-    assert Mask({"cat": "key"})("cat, catalogue") == "«key», catalogue"
+    assert Mask({"cat": "key"})("cat, catalogue, /cat/?p=cat") == "«key», catalogue, /cat/?p=«key»"
 
 
 def test_a_code_typed_across_boxes_is_one_secret(lab, serve):
@@ -212,3 +212,17 @@ def test_no_picture_is_kept_of_a_password_that_is_shown(show):
         page.fill("Password", PASSWORD)
         page.click("Show")
     assert [scene.frame is None for scene in recording.demo.scenes] == [False, False, True]
+
+
+def test_a_password_typed_before_recording_is_masked_however_the_page_splits_it(lab, show):
+    page = show(
+        "<form action=next.html><input aria-label=Password name=p type=password></form>",
+        next="<p>It is <b>Early</b>bi<i>rd42</i>, mind</p><button>Finish</button>",
+    )
+    page.fill("Password", "Earlybird42")
+    page.press("Enter")
+    with page.record() as recording:
+        page.click("Finish")
+    assert recording.demo.start.path == "/next.html?p=«password»"
+    assert "It is «password», mind" in "".join(recording.demo.scenes[0].snapshot.columns["texts"])
+    assert b"rd42" not in stored(lab)

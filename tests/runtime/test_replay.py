@@ -267,3 +267,15 @@ def test_a_form_that_the_browser_refuses_fails_the_step(lab, site):
     skill = teach(lab, server.url, fill_and_save, ADA, BO)
     assert lab.run(skill, {"name": "Cy"}).ok
     assert "form was refused" in lab.run(skill, {"name": "R2"}).error.message
+
+
+def test_a_download_made_by_script_is_waited_for_and_required(lab, site):
+    server = site(
+        index="""<label>Name <input></label><button onclick="
+      const name = document.querySelector('input').value, a = document.createElement('a');
+      a.href = window.URL.createObjectURL(new Blob([name])); a.download = 'name.txt';
+      if (name != 'Nobody') a.click()">Export</button>"""
+    )
+    skill = teach(lab, server.url, fill_and_save, ADA, BO)
+    assert [Path(path).read_text() for path in lab.run(skill, {"name": "Cy"}).output] == ["Cy"]
+    assert lab.run(skill, {"name": "Nobody"}).error.code == "postcondition"

@@ -85,6 +85,7 @@ class Context:
             tab.add_script(source)
         tab.joined.connect(lambda joining: self._prepare(tab, joining))
         tab.left_document.connect(self.webmcp.forget)
+        tab.came_to_nothing.connect(self.downloads.expect)
         channel.on("Page.windowOpen", self._expect_popup)
         channel.on("Inspector.targetCrashed", lambda _: self._crash(tab))
         if self._setup.watched:

@@ -3,24 +3,38 @@
 from pathlib import Path
 
 from skilllab.browser.protocol import Message
-from skilllab.browser.signal import Signal
+from skilllab.browser.signal import Signal, until
+
+BEGIN_SECONDS = 1.5
 
 
 class Downloads:
     def __init__(self, folder: Path, changed: Signal[[]]) -> None:
         self.folder = folder
         self.finished: list[Path] = []
-        self.under_way: dict[str, str] = {}
+        self._under_way: dict[str, str] = {}
+        self._due = 0
+        """How many more have been asked for than have begun. Either can be heard of first."""
         self._changed = changed
 
+    def expect(self, count: int = 1) -> None:
+        self._due += count
+
+    async def finish(self) -> None:
+        await until(self._changed, lambda: self._due <= 0, BEGIN_SECONDS)
+        self._due = 0
+        await until(self._changed, lambda: not self._under_way, None)
+
     def began(self, event: Message) -> None:
-        self.under_way[event["guid"]] = Path(event["suggestedFilename"]).name or "download"
+        self._under_way[event["guid"]] = Path(event["suggestedFilename"]).name or "download"
+        self._due -= 1
+        self._changed.emit()
 
     def progressed(self, event: Message) -> None:
         guid = event["guid"]
-        if event["state"] == "inProgress" or guid not in self.under_way:
+        if event["state"] == "inProgress" or guid not in self._under_way:
             return
-        name = self.under_way.pop(guid)
+        name = self._under_way.pop(guid)
         if event["state"] == "completed":
             home = self.folder / guid[:13]
             home.mkdir()

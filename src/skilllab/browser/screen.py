@@ -50,7 +50,7 @@ class Screen:
             main = await self.settle_frame(tab.main)
             if context.expects_popup:
                 await until(context.changed, lambda: not context.expects_popup, POPUP_SECONDS)
-            await until(context.changed, lambda: not context.downloads.under_way, None)
+            await context.downloads.finish()
             if context.tab is tab and (context.prompts.dialog or not tab.main.navigating):
                 return Calm(calm.waited or main.waited, main.busy or len(tab.frames) > 1)
 
@@ -64,6 +64,7 @@ class Screen:
                 return Calm(waited)
             with suppress(Gone, Blocked):
                 report = await frame.page.value(f"{SETTLE}?.()") or {}
+                self.context.downloads.expect(report.get("downloads", 0))
                 for what, when in report.get("failures", ()):
                     self._failures[frame.document, what, when] = VARYING.sub("*", what)
                 if not frame.navigating:
@@ -94,8 +95,9 @@ class Screen:
 
     async def next_change(self, seconds: float) -> None:
         """Waits until the page changes, but no longer than this."""
-        with suppress(Gone, Blocked):
-            await self.context.tab.main.run("nextChange", seconds * 1000)
+        if not self.context.prompts.dialog:
+            with suppress(Gone, Blocked):
+                await self.context.tab.main.run("nextChange", seconds * 1000)
 
     def _children(self, frame: Frame) -> list[Frame]:
         return [each for each in self.context.frames if each.parent is frame]

@@ -41,6 +41,8 @@ class Tab:
         self.changed = setup.changed
         self.joined: Signal[[Channel]] = Signal()
         self.left_document: Signal[[Frame]] = Signal()
+        self.came_to_nothing: Signal[[]] = Signal()
+        """A navigation ended with no new document, as one does that turns into a download."""
         self.closed = False
         self._is_placeholder = is_placeholder
         """It shows the blank page that a context begins with, which a run has no use for."""
@@ -56,7 +58,6 @@ class Tab:
             "Page.frameRequestedNavigation": self._requested,
             "Page.frameStartedNavigating": self._started,
             "Page.frameStoppedLoading": self._stopped,
-            "Page.downloadWillBegin": self._stopped,
             "Page.navigatedWithinDocument": self._moved,
             "Page.frameNavigated": self._navigated,
             "Page.documentOpened": lambda e: self._rewritten(self.frames.get(e["frame"]["id"])),
@@ -170,6 +171,8 @@ class Tab:
     def _stopped(self, event: Message) -> None:
         if (frame := self.frames.get(event["frameId"])) and frame.loading:
             frame.loading, frame.requested_at = False, 0
+            if frame is self.main:
+                self.came_to_nothing.emit()
             self.changed.emit()
 
     def _moved(self, event: Message) -> None:

@@ -1,7 +1,9 @@
 """Keeps secret values out of whatever is stored or shown."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import TypeVar
 from urllib.parse import quote, quote_plus
 
@@ -17,7 +19,7 @@ SECRET_NAME = re.compile(
     r"pass_?(word|wd|code|phrase)$|(^|_)t?otp($|_)|one_?time_?code|api_?key$|secret$", re.IGNORECASE
 )
 SHORT = 8
-"""A shorter secret is masked only as a whole word, since it may be part of ordinary ones."""
+"""A shorter secret is masked only as a whole word outside a path: it may be "admin"."""
 STRUCTURE = frozenset({"kind", "verb", "caller", "code", "id", "skill", "version", "site"})
 """Fields that hold the lab's own words, never a person's or a page's."""
 
@@ -55,7 +57,9 @@ class Mask:
         }
         longest_first = sorted(self._marks, key=len, reverse=True)
         patterns = (
-            re.escape(form) if len(form) >= SHORT else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
+            re.escape(form)
+            if len(form) >= SHORT
+            else rf"(?<![^\W_])(?<!/){re.escape(form)}(?![^\W_])"
             for form in longest_first
         )
         already_masked = map(re.escape, set(self._marks.values()))
@@ -90,6 +94,7 @@ class Mask:
             return type(data)(self._masked(each) for each in data)
         if isinstance(data, Snapshot):
             words = {name: self._masked(data.columns[name]) for name in ("texts", "props")}
+            words["texts"] = self._across(words["texts"])
             texts = {"url": self._masked(data.url), "title": self._masked(data.title)}
             return Snapshot(**texts, focus=data.focus, columns=data.columns | words)
         if isinstance(data, BaseModel):
@@ -98,6 +103,18 @@ class Mask:
         if isinstance(data, int) and not isinstance(data, bool) and abs(data) > 99:
             return self._marks.get(str(data), data)
         return data
+
+    def _across(self, texts: list[str]) -> list[str]:
+        """Also masks a secret that runs from one piece of a page's text into the next."""
+        ends = list(accumulate(map(len, texts)))
+        for found in reversed(list(self._pattern.finditer("".join(texts)))):
+            first, last = bisect_right(ends, found.start()), bisect_left(ends, found.end())
+            if first != last and len(found[0]) >= SHORT and found[0] in self._marks:
+                before = texts[first][: found.start() - (ends[first - 1] if first else 0)]
+                after = texts[last][found.end() - ends[last - 1] :]
+                emptied = [""] * (last - first - 1)
+                texts[first : last + 1] = [before + self._marks[found[0]], *emptied, after]
+        return texts
 
     def _key(self, key: Json) -> Json:
         """An argument called "password" keeps its name, even if that is also its value."""

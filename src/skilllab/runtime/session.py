@@ -71,6 +71,8 @@ class Session:
         self._workspace = workspace
         self._lab_secrets = lab_secrets
         self._secrets: dict[str, str] = {}
+        self._passwords: dict[int, str] = {}
+        """What each password field was last given."""
         context.webmcp.ended.connect(lambda invoked, call: self._log(call, invoked.offer.tool))
         context.heard.connect(self._heard)
         if site.init_script:
@@ -112,7 +114,8 @@ class Session:
     @property
     def secrets(self) -> dict[str, str]:
         """The name of each secret value that this page must not give away."""
-        return {str(value): name for name, value in self._lab_secrets.items()} | self._secrets
+        named = {str(value): name for name, value in self._lab_secrets.items()}
+        return dict.fromkeys(self._passwords.values(), "password") | named | self._secrets
 
     @property
     def mask(self) -> Mask:
@@ -239,7 +242,9 @@ class Session:
             await self.context.close()
 
     def _heard(self, tab: Tab, _: Frame, message: Message) -> None:
-        if message["type"] == "acted":
+        if message["type"] == "password":
+            self._passwords[message["target"]] = message["value"]
+        elif message["type"] == "acted":
             offers = self.context.webmcp.offers(tab, message["tool"])
             tool = offers[0].tool if offers else None
             self._log(reported_call(message, tool), tool)

@@ -27,6 +27,11 @@ const progress = (ms) =>
     waiters.add(wake);
   });
 
+let downloads = 0;
+window.navigation?.addEventListener("navigate", ({ downloadRequest }) => {
+  if (downloadRequest !== null) downloads++;
+});
+
 // A pop-up or a frame can keep its window while its document is replaced, so ask each time.
 let parsedAt = 0;
 addEventListener("DOMContentLoaded", () => {
@@ -60,7 +65,14 @@ async function settle() {
   );
   if (visit && visit.responseStatus >= 400)
     failures.set(`the request for ${new URL(visit.name).pathname} failed`, "");
-  return { waited, busy: hasChannel || pending.size > 0, failures: [...failures] };
+  const report = {
+    waited,
+    busy: hasChannel || pending.size > 0,
+    failures: [...failures],
+    downloads,
+  };
+  downloads = 0;
+  return report;
 }
 
 Object.defineProperty(window, Symbol.for("skilllab.settle"), { value: settle });

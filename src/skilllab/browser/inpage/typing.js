@@ -1,5 +1,6 @@
 // Reports what a person does with the keyboard: edits as the field's text, other keys as presses.
 
+import { onWindow } from "./events.js";
 import { checkedState, essence, fieldKind, textIn } from "./fields.js";
 import { activation, hear, modifiersOf, tell } from "./listen.js";
 import { heldBy, meant, passwordFields, roleOf } from "./meaning.js";
@@ -166,6 +167,14 @@ hear("input", (event, field) => {
   if (isToggle) edit = null;
   if (isToggle || fieldKind(field)) {
     reportEdit(label ? meant(label) : field, /^insert(LineBreak|Paragraph)$/.test(inputType));
+  }
+});
+
+// A password is a secret from the moment it is typed, whether or not anyone is recording.
+onWindow("input", (event) => {
+  const [field] = event.composedPath();
+  if (field instanceof HTMLInputElement && heldBy(field).type === "password") {
+    tell("password", { target: refOf(field), value: field.value });
   }
 });
 
