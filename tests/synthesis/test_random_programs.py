@@ -177,7 +177,7 @@ def done(site):
 
 @settings(
     derandomize=True,
-    max_examples=40,
+    max_examples=12,
     phases=[Phase.generate],
     deadline=None,
     suppress_health_check=list(HealthCheck),

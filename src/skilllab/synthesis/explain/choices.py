@@ -10,8 +10,9 @@ from operator import and_, itemgetter
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import is_number
 from skilllab.synthesis.explain.conversions import as_number
-from skilllab.synthesis.explain.filters import NEAR, Filter, Filters, Table, bits
+from skilllab.synthesis.explain.filters import NEAR, Filter, Filters, bits
 from skilllab.synthesis.explain.guess import MARGIN, Guess
+from skilllab.synthesis.explain.table import Table
 from skilllab.synthesis.explain.terms import Term, terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import is_identifier

@@ -17,9 +17,10 @@ from skilllab.core.program.tree import inputs_in
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.conversions import as_dates, as_number, pattern_of
 from skilllab.synthesis.explain.elements import element_guesses
-from skilllab.synthesis.explain.filters import NEAR, OPPOSITE, Filters, Table, order_cost
+from skilllab.synthesis.explain.filters import NEAR, OPPOSITE, Filters, order_cost
 from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
 from skilllab.synthesis.explain.page import pages_of, rows_of, texts_of
+from skilllab.synthesis.explain.table import Table
 from skilllab.synthesis.explain.terms import Term, lists_of, nearest, terms_of
 from skilllab.synthesis.situation import Situation, spread
 from skilllab.synthesis.words import akin, is_identifier, key_words

@@ -12,8 +12,8 @@ from skilllab.core.screen import Listing
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.choices import which_records
 from skilllab.synthesis.explain.elements import ways_to
-from skilllab.synthesis.explain.filters import Table
 from skilllab.synthesis.explain.guess import Guess, settle
+from skilllab.synthesis.explain.table import Table
 from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
 from skilllab.synthesis.explain.values import INVENTED
 from skilllab.synthesis.situation import Case, Situation, spread

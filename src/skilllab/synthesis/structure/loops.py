@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import pairwise
+from functools import partial
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.steps import ForEach, Repeat, Statement, Until
@@ -13,9 +12,9 @@ from skilllab.synthesis.explain.conditions import explain_test
 from skilllab.synthesis.explain.guess import Guess
 from skilllab.synthesis.explain.terms import lists_of
 from skilllab.synthesis.explain.values import explain_value
-from skilllab.synthesis.replay import result_of
 from skilllab.synthesis.situation import Case, Situation
 from skilllab.synthesis.structure.items import Items, items_of
+from skilllab.synthesis.structure.layout import Layout, moved
 from skilllab.synthesis.structure.moves import (
     CREDIBLE,
     GOOD_ENOUGH,
@@ -27,11 +26,9 @@ from skilllab.synthesis.structure.moves import (
     least_cost,
 )
 from skilllab.synthesis.structure.sampling import by_sample
-from skilllab.synthesis.structure.turns import Cuts, by_head, by_separator
+from skilllab.synthesis.structure.turns import by_head, by_separator
 from skilllab.synthesis.trace import Event
 
-PEELED = 1.5
-OVERSHOOT = 4.0
 MAX_LISTS = 3
 RETRIES = 10
 ENDING = "What ends the loop"
@@ -51,7 +48,7 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
         for sizes in lengths
     ]
     for cuts in dict.fromkeys(found):
-        loop = Loop(situation, solve, cuts)
+        loop = Loop(situation, cuts, solve)
         repeats = max(loop.counts) > 1
         kinds = {
             loop.for_each: (repeats and not loop.is_routine)
@@ -61,11 +58,11 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
             loop.search: repeats and len(set(loop.counts)) > 1,
         }
         if any(kinds.values()):
-            least = loop.base_cost + least_cost(turn for some in loop.runs for turn in some)
+            least = loop.base_cost + 1 + least_cost(turn[1:] for some in loop.runs for turn in some)
             likely = [kind for kind in kinds if kinds[kind]]
             yield Move(least, loop.ends, partial(best_of, likely, least), "loop")
     for cuts in by_separator(cases):
-        loop = Loop(situation, solve, cuts)
+        loop = Loop(situation, cuts, solve)
         works = [turn[: len(turn) - (turn is not some[-1])] for some in loop.runs for turn in some]
         if len({work[0].shape for work in works if work}) == 1:
             yield Move(LOOP + 1 + least_cost(filter(None, works)), loop.ends, loop.paged, "loop")
@@ -93,106 +90,14 @@ def retries(situation: Situation, solve: Solver) -> Iterator[Move]:
                 cut.append(at + 1)
                 last = case.trace.events[at]
         cuts.append(tuple(cut))
-    loop = Loop(situation, solve, tuple(cuts))
+    loop = Loop(situation, tuple(cuts), solve)
     if max(loop.counts) > 1:
         yield Move(LOOP, loop.ends, lambda: loop.advancing(test, RETRIES))
 
 
-def moved(case: Case, start: int, end: int) -> Case:
-    """A case at a later place, with the results of the calls on the way."""
-    for event in case.trace.events[case.at : start]:
-        if event.step.kind == "call":
-            case = case.storing(event.step.tool, result_of(event))
-    return case.span(start, end)
-
-
 @dataclass(eq=False)
-class Loop:
-    situation: Situation
+class Loop(Layout):
     solve: Solver
-    cuts: Cuts
-
-    @cached_property
-    def counts(self) -> list[int]:
-        return [len(cut) - 1 for cut in self.cuts]
-
-    @cached_property
-    def ends(self) -> tuple[int, ...]:
-        return tuple(cut[-1] for cut in self.cuts)
-
-    @cached_property
-    def runs(self) -> list[list[list[Event]]]:
-        """For each case, the events of each turn."""
-        return [
-            [case.trace.events[start:end] for start, end in pairwise(cut)]
-            for case, cut in zip(self.situation.cases, self.cuts, strict=True)
-        ]
-
-    @cached_property
-    def base_cost(self) -> float:
-        """More if a step only ever ends a last turn, or if each turn looks like two."""
-        earlier = [turn for some in self.runs for turn in some[:-1]]
-        kinds = {event.kind for turn in earlier for event in turn}
-        overshoots = any(some[-1][-1].kind not in kinds for some in self.runs if some and some[-1])
-        is_doubled = all(
-            turn[0].label in (e.label for e in turn[1:] if not e.is_retry)
-            for turn in earlier
-            if turn
-        )
-        return (
-            LOOP
-            + PEELED * self.is_peeled
-            + OVERSHOOT * (len(earlier) > 1 and overshoots)
-            + LOOP * (bool(earlier) and is_doubled)
-        )
-
-    @property
-    def is_peeled(self) -> bool:
-        """Whether the step before it looks like one more of its turns."""
-        pairs = [
-            (case.done[-1], some[0][0], case.trace.paging)
-            for case, some in zip(self.situation.cases, self.runs, strict=True)
-            if case.done and some and some[0]
-        ]
-        return bool(pairs) and all(
-            (last.shape, last.slots.keys()) == (first.shape, first.slots.keys())
-            and (last.kind == first.kind or not first.is_fixture)
-            and first.verb not in paging
-            for last, first, paging in pairs
-        )
-
-    @property
-    def is_routine(self) -> bool:
-        """Whether every case goes through the same different controls, as in filling a form."""
-        heads = {tuple(turn[0].kind for turn in some) for some in self.runs}
-        return len(heads) == 1 and len(set(heads.pop())) > 1
-
-    @property
-    def is_uniform(self) -> bool:
-        """Whether the turns begin alike. Their targets' names may differ only as data does."""
-        heads = [{turn[0].label for turn in some} for some in self.runs]
-        if len(set().union(*heads)) == 1:
-            return True
-        return len(set(self.counts)) > 1 and not set.intersection(*heads)
-
-    @cached_property
-    def stops(self) -> list[list[Case]]:
-        """For each case: its turns, and then the place after them."""
-        stops = []
-        for case, cut in zip(self.situation.cases, self.cuts, strict=True):
-            stops.append(
-                [case := moved(case, start, end) for start, end in pairwise((*cut, case.end))]
-            )
-        return stops
-
-    @cached_property
-    def turns(self) -> list[list[Case]]:
-        return [some[:-1] for some in self.stops]
-
-    @cached_property
-    def tools(self) -> list[str]:
-        events = (event for some in self.turns for turn in some for event in turn.rest)
-        return list(dict.fromkeys(event.step.tool for event in events if event.step.kind == "call"))
 
     def block(
         self, turns: Sequence[Sequence[Case]], situation: Situation | None = None

@@ -24,7 +24,7 @@ def steerings(situation: Situation, solve: Solver) -> Iterator[Move]:
         for case in situation.cases:
             presses = (event.verb == "press" and event.action.value in keys for event in case.rest)
             cuts.append(tuple(range(case.at, case.at + sum(takewhile(bool, presses)) + 1)))
-        loop = Loop(situation, solve, tuple(cuts))
+        loop = Loop(situation, tuple(cuts), solve)
         if max(loop.counts) > 1:
             yield Move(1, loop.ends, partial(steering, loop, keys))
 
