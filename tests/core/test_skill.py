@@ -81,10 +81,10 @@ def test_a_skill_that_calls_itself_is_stopped(skill):
 
 
 def test_skills_call_skills(lab):
-    with lab.open("market", seed=1) as page:
-        with page.record("Add the first mug", {"query": "mug"}) as recording:
-            found = page.call("search_products", {"query": "mug"})["products"]
-            page.call("add_to_cart", {"product_id": found[0]["id"]})
+    page = lab.open("market", seed=1)
+    with page, page.record("Add the first mug", {"query": "mug"}) as recording:
+        found = page.call("search_products", {"query": "mug"})["products"]
+        page.call("add_to_cart", {"product_id": found[0]["id"]})
     one = lab.synthesize([recording.demo], name="add-the-first")
     use = UseSkill(skill=one.name, inputs={"query": Get(of=Var(name="want"), key="query")})
     loop = ForEach(into="want", items=Input(name="wants"), body=(use,))

@@ -128,6 +128,13 @@ def test_a_sentence_finds_its_skill_and_inputs():
         match_goal("Buy the cheapest rug under $20", [buy, buy.changed(name="twin")])
 
 
+def test_a_sentence_may_pad_a_number():
+    site = Simulated({"remind": lambda month, day: "Done"})
+    site("remind", month="5", day="16")
+    skill = synthesize([site.demo("Remind me on 05/16", month="5", day="16")])
+    assert match_goal("Remind me on 11/03", [skill])[1] == {"month": "11", "day": "3"}
+
+
 def test_the_demonstrations_show_side_by_side():
     skill = synthesize([bought("mug", 20), bought("lamp", 40)], "buy")
     marked = [[span.text for span in cell if span.varies] for cell in skill.comparison.rows[0]]

@@ -23,7 +23,7 @@ def spelling(value: Json) -> str:
     """A pattern for the ways in which a sentence may give a value."""
     if isinstance(value, list):
         return f"[\"']?{LIST_GAP}[\"']?".join(map(spelling, value))
-    forms = [plain(value)]
+    forms = [plain(value), plain(value).zfill(2 * plain(value).isdigit())]
     if is_number(value):
         forms += [f"{value:,.2f}", f"{value:.2f}", f"{value:,}"]
         forms += [word for word, number in SPELLED.items() if number == value]
@@ -216,6 +216,10 @@ def parsed(text: str, schema: Json) -> Json:
         ]
     if schema.get("type") in ("number", "integer"):
         return number_of(text)
+    if re.fullmatch(r"0\d", text) and all(
+        re.fullmatch(r"[1-9]\d?", text_of(shown)) for shown in schema.get("examples", [""])
+    ):
+        return text[1]  # padded only for the sentence, as in a date
     return next(
         (
             option

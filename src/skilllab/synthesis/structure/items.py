@@ -140,7 +140,7 @@ def place_of(event: Event, listing: Listing, records: Sequence[Json]) -> int:
         ((record["ref"], record["text"]) in rows, record["text"] in texts, record["ref"] in refs)
         for record in records
     ]
-    best = max(likeness, default=())
+    best = max(likeness, default=(False, False, False))
     return likeness.index(best) if any(best) else -1
 
 
