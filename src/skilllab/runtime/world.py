@@ -18,6 +18,7 @@ from skilllab.core.action import MARKS, Action
 from skilllab.core.demo import Step
 from skilllab.core.errors import SetupError, StepError, ToolError
 from skilllab.core.screen import Snapshot
+from skilllab.core.screen.selection import Selection
 from skilllab.core.tool import Call
 from skilllab.core.values import Json
 from skilllab.core.world import Stale
@@ -52,6 +53,7 @@ class LiveWorld:
         self._settled_at = 0.0
         self._has_looked = False
         self._scrolling: Action | None = None
+        self._selection = Selection()
 
     async def settle(self) -> None:
         if time.monotonic() - self._settled_at > FRESH_SECONDS:
@@ -95,6 +97,8 @@ class LiveWorld:
         if self.page and action.target is not None and not action.label:
             action = action.model_copy(update={"label": self.page.describe(action.target)})
         admitted = self.gate.admit(action)
+        if self.page and self.gate.caller == "skill":
+            self._selection.admit(action, self.page)
         began, downloads = time.perf_counter(), self._context.downloads.finished
         known, failed = len(downloads), len(self._screen.failures)
         self.steps.append(action)

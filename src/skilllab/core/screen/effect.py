@@ -81,6 +81,10 @@ class Effect(Value):
     """No report of a failure appears."""
     quiet: bool = False
     """The step showed nothing at all, so any new remark but one of success is taken for one."""
+    holds: tuple[str, ...] = ()
+    """The field in use is left with exactly this value, named in braces, and not a longer one."""
+    gains: tuple[str, ...] = ()
+    """Classes that the target gained. To lose one is to have switched something off."""
 
     def __bool__(self) -> bool:
         return any(sign for _, sign in self)
@@ -90,6 +94,8 @@ class Effect(Value):
             self.says and f"the page shows {self.says[0]}",
             self.moves and "the address changes",
             self.drops and f"{brief(self.drops[0])} goes",
+            self.holds and f"the field holds {self.holds[0]}",
+            self.gains and "it is switched on",
             self.counts and "a number changes",
             self.changes and "the page changes",
         ]
@@ -102,7 +108,8 @@ class Effect(Value):
             return tuple(holes.get(part, part) for part in parts)
 
         says = tuple(said.model_copy(update={"parts": rename(said.parts)}) for said in self.says)
-        return self.model_copy(update={"says": says, "drops": rename(self.drops)})
+        named = {"drops": rename(self.drops), "holds": rename(self.holds)}
+        return self.model_copy(update={"says": says, **named})
 
     def unmet(self, before: Snapshot, after: Snapshot, values: Mapping[str, Json]) -> str | None:
         """What is amiss, or None if the effect is there to see."""
@@ -117,6 +124,13 @@ class Effect(Value):
             notices = [brief(p.text, 200) for p in changes.appeared if p.is_notice]
             instead = f" It says {notices[0]}." if notices else ""
             return f"the page does not show {self.says[0]}.{instead}"
+        held = held_in_field(changes) if self.holds else ""
+        if held and words(held) not in (
+            given.get(hole[1:-1]) or words(held) for hole in self.holds
+        ):
+            return f"the field holds {brief(held)}, not {self.holds[0]}."
+        if any(_count(after, name) < _count(before, name) for name in self.gains):
+            return "it was on already, and is now off."
         if self.moves and not has_moved(changes):
             return "the address stayed the same."
         if self.drops and not said and not self._has_dropped(changes, given):
@@ -162,6 +176,17 @@ class Effect(Value):
 
 def has_moved(changes: Changes) -> bool:
     return urlsplit(changes.before.url).path != urlsplit(changes.after.url).path
+
+
+def held_in_field(changes: Changes) -> str:
+    """What the text field that had the focus holds afterwards."""
+    ref, after = changes.before.focus, changes.after
+    is_field = ref is not None and after.has(ref) and after.node(ref).tag == "input"
+    return str(after.node(ref).props.get("value", "")) if ref and is_field else ""
+
+
+def _count(page: Snapshot, name: str) -> int:
+    return sum(name in classes.split() for classes in page.tree.classes if name in classes)
 
 
 def complaint_in(

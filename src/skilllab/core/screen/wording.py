@@ -31,6 +31,11 @@ def _set(listed: str) -> frozenset[str]:
 
 GLUE = _set("a an the my your our this is are was were has have been be to of for in on at it")
 FILLER = GLUE | _set("now please here changes details optional required selected successfully")
+CALENDAR = _set(
+    "am pm today yesterday ago mon tue wed thu fri sat sun monday tuesday wednesday thursday "
+    "friday saturday sunday jan feb mar apr may jun jul aug sep sept oct nov dec january february "
+    "march april june july august september october november december"
+)
 DESTRUCTIVE = _set(
     "delete remove erase clear discard cancel close archive reset revoke destroy trash drop "
     "deactivate disable block unsubscribe empty purge leave end stop reject decline"

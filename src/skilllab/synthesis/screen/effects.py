@@ -1,15 +1,23 @@
 """Learning what a step does from what every demonstration showed after it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from skilllab.core.action import MARKS, Action
 from skilllab.core.screen import Effect, Snapshot
 from skilllab.core.screen.changes import Changes, Phrase, masked
-from skilllab.core.screen.effect import Message, complaint_in, has_moved, place_of, spoken
+from skilllab.core.screen.effect import (
+    Message,
+    complaint_in,
+    has_moved,
+    held_in_field,
+    place_of,
+    spoken,
+)
 from skilllab.core.screen.records import row_around
-from skilllab.core.screen.wording import GLUE, words
+from skilllab.core.screen.tree import Node
+from skilllab.core.screen.wording import CALENDAR, GLUE, words
 from skilllab.core.values import Json
 
 MOST_MESSAGES = 6
@@ -42,7 +50,9 @@ class Example:
         return [(phrase, self._parts(phrase)) for phrase in fresh]
 
     def _parts(self, phrase: Phrase) -> list[set[str]]:
-        parts = [set() if any(map(str.isdigit, word)) else {word} for word in phrase.words]
+        numbers = [word for word in phrase.words if any(map(str.isdigit, word))]
+        varying = {*numbers, *CALENDAR} if numbers else set()
+        parts = [set() if word in varying else {word} for word in phrase.words]
         for name, value in self.given.items():
             if (at := place_of(value, phrase.words)) is not None:
                 for part in parts[at : at + len(value)]:
@@ -73,6 +83,8 @@ def learn_effect(
         "changes": is_vague and is_real and not _may_be_so_already(shown[0]),
         "calm": verb != "fill" and not any(complaint_in(e.changes, e.given) for e in shown),
         "quiet": all(_is_silent_press(example) for example in shown),
+        "holds": _in_all(map(_values_held, shown)) if verb == "press" else (),
+        "gains": _in_all(map(_classes_gained, shown)) if is_vague and verb == "click" else (),
     }
     effect = Effect()
     for name, sign in signs.items():
@@ -80,6 +92,29 @@ def learn_effect(
         if not any(stricter.unmet(e.changes.before, e.changes.after, e.values) for e in shown):
             effect = stricter
     return effect
+
+
+def _in_all(found: Iterable[set[str]]) -> tuple[str, ...]:
+    return tuple(sorted(set.intersection(*found)))
+
+
+def _values_held(example: Example) -> set[str]:
+    """Enter takes whichever suggestion is marked, so it matters which that turned out to be."""
+    held = words(held_in_field(example.changes)) if example.action.value == "Enter" else []
+    return {f"{{{name}}}" for name, value in example.given.items() if held and value == held}
+
+
+def _classes_gained(example: Example) -> set[str]:
+    before, after, ref = example.changes.before, example.changes.after, example.action.target
+    if ref is None or not (before.has(ref) and after.has(ref)):
+        return set()
+    pairs = zip(_lineage(before.node(ref)), _lineage(after.node(ref)), strict=False)
+    return {name for old, new in pairs for name in new.classes if name not in old.classes}
+
+
+def _lineage(node: Node) -> list[Node]:
+    """A switch's state is on its knob or on its track."""
+    return [node, node.parent] if node.parent else [node]
 
 
 def _is_silent_press(example: Example) -> bool:
