@@ -202,9 +202,9 @@ def places_of(situation: Situation, table: Table) -> Iterator[Term]:
             shifted = number.through("add", 1, cost=1.5 - bonus)
             yield shifted
             size, *others = set(map(len, table.spans))
-            if (
-                not others and 1 < size < max(number.values) and term.varies and term.input
-            ):  # across pages
+            is_place = term.input and not situation.task.hints.comparison(term.input)
+            is_paged = not others and 1 < size < max(number.values)
+            if is_place and is_paged and len(set(number.values)) > 2:
                 yield number.through("place_on_page", size, cost=-0.5 - bonus)
 
 
