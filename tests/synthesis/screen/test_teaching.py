@@ -62,6 +62,10 @@ FOUND = {
         f"<div>{button('Clear', False, 'id=a')}<a href=# data-is=wanted>Send message</a></div>",
     ],
     "twins that swap": [addresses("Billing", "Shipping"), addresses("Shipping address", "Billing")],
+    "wrapped twins that swap": [
+        f"<div>{addresses('Billing', 'Shipping')}</div>".replace("section", "div"),
+        f"<div>{addresses('Shipping', 'Billing')}</div>".replace("section", "div"),
+    ],
     "icons that swap": [
         ICONS.format("wanted", "star", "other", "bin"),
         ICONS.format("other", "bin", "wanted", "star"),

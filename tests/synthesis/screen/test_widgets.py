@@ -52,3 +52,14 @@ def test_a_value_is_read_from_within_its_label(lab, show):
     page.evaluate("document.querySelector('output').value = 'TEA'")
     run = lab.run(lab.synthesize([recording.demo], name="last", save=False), page=page)
     assert run.output == {"title": "TEA"}
+
+
+def test_one_demonstration_answers_a_dialog_that_quotes_the_input(lab, show):
+    page = show("""<label>Name <input id=who></label><p role=status id=said></p>
+    <button onclick="if (confirm(`Delete ${who.value}?`)) said.append('Deleted')">Go</button>""")
+    with page.record(inputs={"name": "apple"}) as recording:
+        page.fill("Name", "apple")
+        page.answer_dialog(accept=True)
+        page.click("Go")
+    run = lab.run(lab.synthesize([recording.demo], name="drop", save=False), {"name": "pear"})
+    assert run.ok, run.error

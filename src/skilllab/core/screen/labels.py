@@ -1,6 +1,7 @@
 """The words around an element that tell a person what it is and where it belongs."""
 
 from bisect import bisect_left
+from itertools import takewhile
 
 from skilllab.core.screen.tree import CONTROLS, FIELDS, TOGGLES, Node, remembered
 
@@ -74,10 +75,23 @@ def title_of(part: Node) -> str:
     tree = part.tree
     for at in range(part.at + 1, min(part.end, part.at + NEARBY)):
         if tree.roles[at] == "heading" or tree.tags[at] in TITLE_TAGS:
-            return tree.text_at(at)[:LONGEST_LABEL]
+            return tree.text_at(at)[:LONGEST_LABEL] if _heads(tree[at], part) else ""
         if tree.texts[at]:
             break
     return ""
+
+
+def _heads(heading: Node, part: Node) -> bool:
+    """Whether a heading speaks for all of a part, and not just for one section of it."""
+    for wrapper in takewhile(lambda outer: outer is not part, heading.ancestors):
+        is_all = wrapper.end == part.end and wrapper.at - part.at == wrapper.depth - part.depth
+        others = (node for node in wrapper.subtree if node not in heading)
+        is_header = wrapper.role == "banner" or (
+            len(wrapper.span) < 6 and not any(node.role in CONTROLS for node in others)
+        )
+        if not (is_all or is_header or part.role in ("dialog", "alertdialog", "iframe")):
+            return False
+    return True
 
 
 @remembered
@@ -90,7 +104,6 @@ def heading_over(node: Node) -> str:
     for at in reversed(tree.headings[max(0, before - NEARBY) : before]):
         if at < outer.at:
             break
-        holder = tree[at].parent
-        if holder is outer or (holder and holder.role in ("", "banner") and len(holder.span) < 6):
+        if _heads(tree[at], outer):
             return tree.text_at(at)[:LONGEST_LABEL]
     return heading_over(outer)

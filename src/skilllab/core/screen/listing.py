@@ -48,12 +48,14 @@ class Listing(Value):
     ) -> list[dict[str, Json]]:
         """Its records in page order. With `containing`, others may be left out to save time."""
         tree = snapshot.tree
-        is_narrowed = bool(containing) and len(tree) > LONG_PAGE and within is None
-        key = (self, within, containing if is_narrowed else "")
+        if containing and len(tree) > LONG_PAGE and within is None:
+            some = list(map(record_of, self._rows_mentioning(tree, containing)))
+            if some and all(name in some[0] for name, _ in self.fields):
+                return some
+        key = (self, within)
         if key not in tree.memo:
-            rows = self._rows_mentioning(tree, containing) if is_narrowed else []
             span = range(len(tree)) if within is None else snapshot.node(within).span
-            tree.memo[key] = self._renamed([record_of(r) for r in rows or self.rows(tree, span)])
+            tree.memo[key] = self._renamed(list(map(record_of, self.rows(tree, span))))
         records: list[dict[str, Json]] = tree.memo[key]
         return records
 

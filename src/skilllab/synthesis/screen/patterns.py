@@ -117,6 +117,8 @@ def learn_target(sightings: Sequence[Sighting], *, reading: bool = False) -> Tar
         return Target()
     is_value = reading and family_of(nodes[0].role) in ("other", "button")
     name = None if is_value and "name" not in nodes[0].props else shared_name(nodes)
+    if len(nodes) == 1 and not nodes[0].depth:  # a dialog's message may quote data
+        name = None
     if name and PROMPT.fullmatch(name) and all(map(label_of, nodes)):
         name, is_value = None, True
     outline = outline_of(nodes, name)
