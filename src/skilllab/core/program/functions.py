@@ -109,7 +109,7 @@ def again(record: Json, records: list[Json]) -> Json:
     def texts(one: Json) -> list[str]:
         return [part for name, part in one.items() if name != "text" and isinstance(part, str)]
 
-    same = [now for now in records if (now["text"], texts(now)) == (record["text"], texts(record))]
+    same = [now for now in records if now["text"] == record["text"] and texts(now) == texts(record)]
     in_place = [now for now in same or records if now["ref"] == record["ref"]]
     if same:
         return (in_place or same)[0]

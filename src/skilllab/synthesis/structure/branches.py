@@ -14,6 +14,7 @@ from skilllab.synthesis.explain.terms import terms_of
 from skilllab.synthesis.situation import Case, Situation
 from skilllab.synthesis.structure.moves import (
     BRANCH,
+    LOOP,
     Move,
     Places,
     Progress,
@@ -104,6 +105,10 @@ def rejoins(cases: Sequence[Case], flags: Sequence[bool]) -> Iterator[Places]:
     yield from joins(cases, tuple(case.at for case in cases))
 
 
+def has_repeats(case: Case) -> bool:
+    return len(case.rest) > 2 * len({event.kind for event in case.rest})
+
+
 @dataclass
 class Fork:
     """The cases, parted into those that are flagged and the rest."""
@@ -118,6 +123,7 @@ class Fork:
             then, otherwise = (self.side(flag, ends).values() for flag in (True, False))
             if all(case.rest for case in then):
                 least = sum(least_cost(case.rest for case in side) for side in (then, otherwise))
+                least += LOOP * sum(any(map(has_repeats, side)) for side in (then, otherwise))
                 yield Move(BRANCH + least, ends, partial(self.branch, ends))
 
     def side(self, flag: bool, ends: Places) -> dict[int, Case]:
