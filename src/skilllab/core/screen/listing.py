@@ -124,7 +124,7 @@ def looks_of(records: Sequence[dict[str, Json]]) -> dict[str, str]:
             if isinstance(value, str) and name not in ("text", "section") and not looks.get(name):
                 is_words = sum(map(str.isalpha, value)) > sum(map(str.isdigit, value))
                 looks[name] = "a" if is_words else re.sub(r"\d[\d.,]*", "9", value)[:8]
-                if is_words and len(records) > 1 and all(r.get(name) == value for r in records):
+                if is_words and len(records) > 1 and all(value in r.values() for r in records):
                     looks[name] = "="
     return looks
 

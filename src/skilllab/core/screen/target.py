@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from skilllab.core.errors import StepError
 from skilllab.core.screen.naming import closest, missing, only, usable
 from skilllab.core.screen.pattern import Pattern, Trait
-from skilllab.core.screen.records import row_around
+from skilllab.core.screen.records import ROWS, row_around
 from skilllab.core.screen.snapshot import Snapshot
 from skilllab.core.screen.traits import WORDED, has_trait, kind_of_trait, values_of
 from skilllab.core.screen.tree import Node
@@ -52,7 +52,10 @@ class Target(Pattern):
         if key not in tree.memo:
             spans = self._spans(snapshot) if within is None else [snapshot.node(within).span]
             found = {node: None for span in spans for node in self.matches(tree, span)}
-            tree.memo[key] = self._leaders([node for node in found if not self._is_astray(node)])
+            kept = [node for node in found if not self._is_astray(node)]
+            if within is not None:
+                kept = [n for n in kept if not _is_nested(n, snapshot.node(within))] or kept
+            tree.memo[key] = self._leaders(kept)
         best: list[Node] = tree.memo[key]
         return best
 
@@ -97,6 +100,12 @@ class Target(Pattern):
         kin = [tree[at] for at in self.kin(tree, span)[:MOST_COMPARED]]
         place = "" if within is None else f" in {snapshot.describe(within)}"
         return missing(f"{self}{place}", closest(kin, self.name or ""))
+
+
+def _is_nested(node: Node, row: Node) -> bool:
+    """Whether it belongs to a row within this row, as in a tree or a menu."""
+    between = (outer for outer in node.ancestors if outer in row and outer is not row)
+    return row.role in ROWS and any(outer.role == row.role for outer in between)
 
 
 def _share_a_list(one: Node, other: Node) -> bool:

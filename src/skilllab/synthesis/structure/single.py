@@ -184,6 +184,8 @@ def action(situation: Situation, doing: Sequence[bool]) -> Progress:
     doers = situation.among(case for case, does in zip(situation.cases, doing, strict=True) if does)
     events = doers.events
     verb = events[0].action.verb
+    if verb == "scroll" and not all(doing) and has_both_edges(situation):
+        raise Unexplained("a scroll to one edge would undo a scroll to the other")
     target = element(doers, [event.action.target for event in events])
     onto = element(doers, [event.action.onto for event in events])
     records = situation.values(target.expr) if target else (None,) * len(doing)
@@ -233,6 +235,11 @@ def action(situation: Situation, doing: Sequence[bool]) -> Progress:
         advanced(case) if does else case for case, does in zip(situation.cases, doing, strict=True)
     )
     return Progress((Look(into=page), step), cost, situation.among(cases))
+
+
+def has_both_edges(situation: Situation) -> bool:
+    events = (event for case in situation.cases for event in case.trace.events)
+    return {"start", "end"} <= {event.action.value for event in events if event.verb == "scroll"}
 
 
 def element(situation: Situation, refs: Sequence[int | None]) -> Guess | None:
