@@ -27,8 +27,8 @@ from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.world import LiveWorld
 
 DESCRIPTION_LIMIT = 2000
-SKILL_DONE = 'Done. Do not repeat it. Unless the task needs more, call the function "finish" now.'
-"""Without this, a small model calls the skill again and again."""
+DONE = 'Done. Do not repeat it. Unless the task needs more, call the function "finish" now.'
+"""Without this, a small model calls a skill, or the last tool of a protocol, again and again."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Toolbox:
     """The address at which each skill starts, by its name."""
     granted: tuple[str, ...]
     """The secrets that the model may use by their marks."""
+    _last_tool: str | None = None
+    """The last tool that the first protocol to be loaded needs."""
 
     def entries(self) -> dict[str, Entry]:
         """By the name that the model knows. No page's tool displaces one of the lab's."""
@@ -109,9 +111,10 @@ class Toolbox:
         )
         if tool.is_protocol and isinstance(result, str):
             return self._procedure(result, tool.needs)
-        return self.data(result)
+        return self.data(result) + f"\n{DONE}" * (tool.name == self._last_tool)
 
     def _procedure(self, text: str, needs: list[str]) -> str:
+        self._last_tool = self._last_tool or next(reversed(needs), None)
         at_hand = self.entries()
         missing = [name for name in needs if function_name(name) not in at_hand]
         note = f"\n\nThese tools are not available now: {', '.join(missing)}." * bool(missing)
@@ -131,7 +134,7 @@ class Toolbox:
                 f"Stopped at step {error.step}: {error.message} Done so far: {done or 'nothing'}."
             )
             raise StepError(error.code, message) from None
-        return f"{self.data(output)}\n{SKILL_DONE}"
+        return f"{self.data(output)}\n{DONE}"
 
     async def _look(self, arguments: dict[str, Json]) -> str:
         return await self.sight.outline(self._world(), max(int(arguments.get("part", 1)), 1))
