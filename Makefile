@@ -38,6 +38,7 @@ constraints: $(BIN)/uv
 $(PACKAGES): pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
 		--constraint constraints.txt --editable ".[dev]"
+	$(BIN)/uv pip install --python $(BIN)/python --no-deps miniwob  # only its pages are used
 	touch $@
 
 $(BIN)/uv:

@@ -57,7 +57,8 @@ class Demos(Shelf[Demo]):
     def _complete(self, value: Demo, path: Path) -> Demo:
         def locate(part: str) -> Path:
             if not PART.fullmatch(part):
-                raise files.refusal(path, f"At scenes: {part!r} is not in frames/, snapshots/ or states/")
+                why = f"At scenes: {part!r} is not in frames/, snapshots/ or states/"
+                raise files.refusal(path, why)
             return self._folder(value.name) / part
 
         def load(parts: SceneFiles) -> Scene:
