@@ -3,7 +3,7 @@ import json
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from stored import a_run
 
@@ -85,6 +85,7 @@ def without_nulls(value):
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(JSON, max_size=3))
+@example([{"a": [0, 0.5]}, {"a": [None, 1, 0.5]}])
 def test_any_outputs_keep_their_values_in_a_column(values):
     cells = json_series(values).to_list()
     if without_nulls(cells) != without_nulls(values):

@@ -156,13 +156,13 @@ def test_a_password_is_a_secret_input_and_is_stored_nowhere(lab, serve, monkeypa
 def test_codes_tool_arguments_and_declared_secrets(lab, show):
     page = show("""<input aria-label=Code autocomplete=one-time-code><input aria-label=Reference>
       <script>document.modelContext.registerTool({name: 'login', description: 'l', execute: input => input})</script>""")
-    with page.record(inputs={"reference": "RF-99-zebra"}, secrets=["reference"]) as recording:
+    with page.record(inputs={"reference": "RF-99-quagga"}, secrets=["reference"]) as recording:
         page.fill("Code", "918273")
-        page.fill("Reference", "RF-99-zebra")
-        assert page.call("login", {"password": "open-sesame"}) == {"password": "open-sesame"}
+        page.fill("Reference", "RF-99-quagga")
+        assert page.call("login", {"password": "open-barley"}) == {"password": "open-barley"}
     assert set(recording.demo.secrets) == {"code", "reference", "password"}
     assert page.calls[-1].result == {"password": "«password»"}
-    assert not [each for each in (b"918273", b"zebra", b"sesame") if each in stored(lab)]
+    assert not [each for each in (b"918273", b"quagga", b"barley") if each in stored(lab)]
 
 
 @settings(derandomize=True, max_examples=200)

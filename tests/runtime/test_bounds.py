@@ -5,6 +5,7 @@ import pytest
 from teaching import teach
 
 import skilllab as sl
+from skilllab.runtime.bounds import Bounds
 
 FORM = (
     """<form action=done.html><label>Name <input name=name></label><button>Save</button></form>"""
@@ -106,4 +107,7 @@ def test_only_files_that_are_inputs_are_uploaded(lab, serve, tmp_path):
         assert "Got b.txt" in page.evaluate("document.body.innerText")
     program = skill.program.model_dump()
     program["steps"][-1]["value"] = {"kind": "const", "value": str(first)}
-    assert lab.run(skill.edited(program), {"file": str(second)}).error.code == "file_refused"
+    with pytest.raises(sl.ProgramError, match="given as inputs"):
+        skill.edited(program)
+    with pytest.raises(sl.StepError, match="not given as an input"):
+        Bounds([], {}, {"files": [str(second)]}).check_files([str(second), str(first)])

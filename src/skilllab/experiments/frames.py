@@ -70,10 +70,20 @@ def full_frame(runs: Runs, ids: Mapping[int, str]) -> pl.DataFrame:
 def json_series(values: list[Json]) -> pl.Series:
     """JSON values in their own type if they share one, and otherwise as JSON text."""
     with suppress(MixedError, UnicodeError, RecursionError):
-        return pl.Series(values, dtype=_common_type(values))
+        dtype = _common_type(values)
+        return pl.Series([_widened(value, dtype) for value in values], dtype=dtype)
     texts = (json.dumps(value, ensure_ascii=False) for value in values)
     encoded = [text.encode(errors="backslashreplace").decode() for text in texts]
     return pl.Series(encoded, dtype=pl.String).replace("null", None)
+
+
+def _widened(value: Json, dtype: object) -> Json:
+    """Inside a struct, polars goes by a list's first number rather than by the type it is given."""
+    if isinstance(value, dict) and isinstance(dtype, pl.Struct):
+        return {field.name: _widened(value.get(field.name), field.dtype) for field in dtype.fields}
+    if isinstance(value, list) and isinstance(dtype, pl.List):
+        return [_widened(item, dtype.inner) for item in value]
+    return float(value) if isinstance(value, int) and isinstance(dtype, pl.Float64) else value
 
 
 def _common_type(values: list[Json]) -> pl.DataType:
