@@ -86,7 +86,8 @@ def pruned(program: s.Program) -> s.Program:
 
 def doubting(name: str, shown: list[Json]) -> s.Require:
     """The question about an input that nothing uses. Until it is answered, a new value stops."""
-    familiar = e.apply("among", e.Input(name=name), e.Const(value=shown))
+    distinct = [value for at, value in enumerate(shown) if value not in shown[:at]]
+    familiar = e.apply("among", e.Input(name=name), e.Const(value=distinct))
     allowed = e.apply("or", e.apply("empty", e.Input(name=name)), familiar)
     about = f"No step uses {{{name}}}. When may the skill run"
     return s.Require(

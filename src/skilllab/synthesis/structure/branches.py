@@ -59,7 +59,8 @@ def with_modes_stated(side: Situation, test: Guess) -> Situation:
     sentences = side.task.hints.sentences
     for name in inputs_in(test.expr):
         first, *others = side.values(e.Input(name=name))
-        if isinstance(first, str) and all(other == first for other in others):
+        is_word = isinstance(first, str) and not first.isdigit()  # a number states no rule
+        if is_word and all(other == first for other in others):
             sentences = [sentence.replace(f"{{{name.lower()}}}", first) for sentence in sentences]
     if sentences == side.task.hints.sentences:
         return side
