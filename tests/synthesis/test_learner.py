@@ -2,6 +2,7 @@
 
 import pytest
 from simulated import Refused, Simulated
+from teaching import teach
 
 import skilllab as sl
 from skilllab.core.errors import SynthesisError
@@ -190,3 +191,24 @@ def test_a_remedy_is_applied_only_to_the_failure_that_it_was_shown_for():
         site = post_office(*refusals)
         site.run(skill, {})
         assert [call.tool for call in site.calls] == tools
+
+
+def test_an_id_inside_a_list_that_never_varied_is_a_question(lab, serve):
+    url = serve(
+        {
+            "index.html": """<script>
+      const seats = [{id: 61, price: 70}, {id: 45, price: 20}, {id: 12, price: 90}, {id: 88, price: 40}];
+      const tool = (name, execute) => document.modelContext.registerTool({name, description: name, execute});
+      tool("list_seats", ({most}) => seats.filter(seat => seat.price <= most));
+      tool("hold", ({ids}) => ({held: ids}))</script>"""
+        }
+    )
+
+    def act(page, most):
+        page.call("list_seats", {"most": most})
+        page.call("hold", {"ids": [45]})
+
+    skill = teach(lab, url, act, {"most": 80}, {"most": 100})
+    assert len(skill.questions) == 1
+    assert lab.run(skill, {"most": 50}).output == {"held": [45]}
+    assert lab.run(skill, {"most": 5}).error.code == "ambiguous"

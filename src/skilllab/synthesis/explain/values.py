@@ -82,8 +82,8 @@ class Hole(Wanted):
         return 2.0 * (self.trivial and elsewhere)
 
     def constant(self) -> Iterator[Guess]:
-        if self.varies:
-            return
+        if self.varies or (not self.trivial and any(self.composed())):
+            return  # a doubt about one part is not settled by fixing the whole
         value, case = self.wanted[0], self.situation.cases[0]
         if self.trivial:
             cost = 1.3
@@ -129,7 +129,7 @@ class Hole(Wanted):
         parts = [part for part in found if part]
         if parts and len(parts) == len(keys):
             exprs, cost = [part.expr for part in parts], max(part.cost for part in parts)
-            if all(isinstance(likeliest(expr), e.Const) for expr in exprs):
+            if all(isinstance(expr, e.Const) for expr in exprs):
                 return
             if isinstance(keys[0], str):
                 yield Guess(
@@ -199,7 +199,3 @@ class Hole(Wanted):
     def invented(self) -> Iterator[Guess]:
         if self.varies and (name := self.situation.invent(self.name, self.wanted)):
             yield Guess(e.Input(name=name), INVENTED)
-
-
-def likeliest(expr: e.Expr) -> e.Expr:
-    return expr.options[0] if isinstance(expr, e.Either) else expr
