@@ -57,6 +57,7 @@ class Browser:
                 newWindow=True,
             )
             await until(context.changed, lambda: context.tabs or not chromium.alive, None)
+            # Its scripts must be in place before it goes anywhere.
             await context.tab.channel.send("Runtime.evaluate", expression="0")
         except asyncio.CancelledError:
             await context.close()

@@ -18,7 +18,8 @@ from skilllab.core.errors import SetupError, StepError
 START_SECONDS = 60
 FLAGS = (
     "--remote-debugging-pipe",
-    "--enable-features=WebMCP,CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies",
+    "--enable-features=WebMCP,CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,"
+    "NetworkServiceInProcess2",  # one hop fewer for each request
     "--disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,PaintHolding,"
     "OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,Translate,"
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
