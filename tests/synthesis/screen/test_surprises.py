@@ -74,3 +74,13 @@ def test_the_time_of_day_in_a_message_may_differ(surprise):
         html, lambda page: page.click("Save"), [{}, {}], "time = '3:05 PM on Friday'", {}
     )
     assert (run.error, saved) == (None, "Draft kept at 3:05 PM on Friday")
+
+
+@pytest.mark.parametrize("works", [True, False])
+def test_a_message_left_by_an_earlier_save_proves_nothing(surprise, works):
+    html = "<script>const state = () => 1</script>" + SAVE % "Save"
+    script = "out.textContent = 'Saved';" + "document.querySelector('button').onclick = null" * (
+        not works
+    )
+    run, saved = surprise(html, lambda page: page.click("Save"), [{}, {}], script, {})
+    assert (run.ok, saved) == (works, 1 if works else None)

@@ -15,6 +15,7 @@ const MOST_REWRITES = 2000;
 
 /** The nodes whose content has changed since the last look. @type {Node[]} */
 let rewritten = [];
+let hasLooked = false;
 const rewrites = new MutationObserver((records) => {
   for (const { target } of records) rewritten.push(target);
   if (rewritten.length > MOST_REWRITES) rewrites.disconnect();
@@ -22,10 +23,12 @@ const rewrites = new MutationObserver((records) => {
 
 /** A snapshot, from which the next aim can tell that its target is unchanged. @param {number} held */
 export function look(held) {
+  const untouched = hasLooked && rewritten.length + rewrites.takeRecords().length === 0;
   rewrites.disconnect();
+  hasLooked = true;
   rewritten = [];
   rewrites.observe(document, CONTENT);
-  return snapshot(held);
+  return { ...snapshot(held), untouched };
 }
 
 /** Resolves at the next change of the document, or after this long. @param {number} ms */

@@ -36,7 +36,7 @@ class Message(Value):
     notice: bool = False
     """It was shown where the page tells how things went, so its last verb carries the meaning."""
     whole: bool = False
-    """It had no other words and was not there before, so it counts if an earlier run left it."""
+    """It had no other words and was not there before, so it counts if it is written again."""
 
     def __str__(self) -> str:
         return f'"{" ".join(self.parts)}"'
@@ -120,7 +120,7 @@ class Effect(Value):
         for remark in changes.remarks if self.quiet else ():
             if len(remark.words) > 1 and not any(map(_is_outcome, remark.words)):
                 return f"the page says {brief(remark.text, 200)}, which no demonstration saw."
-        if self.says and not said and not self._still_says(after, given):
+        if self.says and not said and (after.untouched or not self._still_says(after, given)):
             notices = [brief(p.text, 200) for p in changes.appeared if p.is_notice]
             instead = f" It says {notices[0]}." if notices else ""
             return f"the page does not show {self.says[0]}.{instead}"

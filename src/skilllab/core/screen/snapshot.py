@@ -20,6 +20,8 @@ class Snapshot(Value):
     focus: int | None = None
     stamp: int = 0
     """Names this snapshot to the page, which can then send only what has changed since."""
+    untouched: bool = Field(default=False, exclude=True)
+    """Nothing was written into the live document since the last look, not even the same text."""
     columns: dict[str, SkipValidation[list[Json]]] = Field(
         default_factory=lambda: {name: [] for name in COLUMNS}
     )
