@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from functools import singledispatch
 from typing import Any, TypeAlias
 
@@ -33,6 +34,15 @@ class Value(BaseModel):
 def card(value: object) -> str | None:
     """A value as HTML for a notebook. `skilllab.widgets` registers one for each type."""
     return None
+
+
+def scalars(data: Json) -> Iterator[Json]:
+    """Everything in some JSON that is not a list or an object."""
+    if isinstance(data, dict | list):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from scalars(part)
+    else:
+        yield data
 
 
 def digest(data: Json) -> str:

@@ -1,7 +1,7 @@
 """Where a run may go, and which files it may hand to a page."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,7 +10,7 @@ import orjson
 
 from skilllab.core.errors import StepError
 from skilllab.core.site import is_loopback, origin_of, path_of
-from skilllab.core.values import Json
+from skilllab.core.values import Json, scalars
 
 
 class Bounds:
@@ -19,7 +19,7 @@ class Bounds:
         """The first address that a tab was kept from."""
         self._remap = remap
         self._origins = {origin_of(self.remapped(origin)) for origin in origins}
-        self._files = set(_texts(inputs))
+        self._files = set(map(str, scalars(inputs)))
         ports = _jupyter_ports()
         self._origins -= {o for o in self._origins if is_loopback(o) and urlsplit(o).port in ports}
 
@@ -45,17 +45,9 @@ class Bounds:
             )
 
     def check_files(self, value: Json) -> None:
-        for path in _texts(value):
+        for path in map(str, scalars(value)):
             if path not in self._files:
                 raise StepError("file_refused", f"{path} was not given as an input.")
-
-
-def _texts(data: Json) -> Iterator[str]:
-    if isinstance(data, dict | list):
-        for each in data.values() if isinstance(data, dict) else data:
-            yield from _texts(each)
-    else:
-        yield str(data)
 
 
 def _jupyter_ports() -> set[int]:

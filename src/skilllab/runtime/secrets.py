@@ -70,12 +70,12 @@ class Mask:
 
     def hides(self, page: Snapshot | None) -> bool:
         """Whether a picture of this page would show a secret."""
-        return page is not None and (self(page) != page or bool(page.tree.having("legible")))
+        return _shows_secret(page, self(page))
 
     def scenes(self, scenes: list[Scene]) -> tuple[Scene, ...]:
         """A picture lags behind its page, so it goes if this page or the last showed a secret."""
         pages = [self(scene.snapshot) for scene in scenes]
-        shows = [self.hides(scene.snapshot) for scene in scenes]
+        shows = list(map(_shows_secret, (scene.snapshot for scene in scenes), pages))
         return tuple(
             Scene(
                 snapshot=page,
@@ -119,6 +119,10 @@ class Mask:
     def _key(self, key: Json) -> Json:
         """An argument called "password" keeps its name, even if that is also its value."""
         return key if not isinstance(key, str) or key.isidentifier() else self._masked(key)
+
+
+def _shows_secret(page: Snapshot | None, masked: Snapshot | None) -> bool:
+    return page is not None and (masked != page or bool(page.tree.having("legible")))
 
 
 def _forms(value: str) -> set[str]:

@@ -8,7 +8,7 @@ from skilllab.core.action import MARKS, Action, Verb
 from skilllab.core.demo import Scene, Step
 from skilllab.core.screen import Snapshot
 from skilllab.core.tool import Call
-from skilllab.core.values import Json
+from skilllab.core.values import Json, scalars
 
 EDITS: tuple[Verb, ...] = ("fill", "select", "check")
 TABS = ("Tab", "Shift+Tab")
@@ -91,7 +91,7 @@ class Timeline:
     def add_call(self, entry: Entry, *, refines: bool = False) -> None:
         """Adds a call that a person's use of the page made, in place of that use."""
         assert isinstance(entry.step, Call)
-        given = _leaves(entry.step.arguments)
+        given = {str(value).casefold() for value in scalars(entry.step.arguments)}
         if self.last and self.last.action and not self.last.did(*MARKS, *NAVIGATION):
             entry.scene = self.entries.pop().scene
         while (last := self.last) and last.action and last.did(*EDITS):
@@ -159,10 +159,3 @@ def _is_end(entry: Entry, page: Snapshot | None, next_target: int) -> bool:
     if not (page and scroll and scroll.verb == "scroll" and scroll.value and scroll.target):
         return False
     return page.has(scroll.target) and page.node(next_target) not in page.node(scroll.target)
-
-
-def _leaves(data: Json) -> set[str]:
-    if isinstance(data, dict | list):
-        values = data.values() if isinstance(data, dict) else data
-        return {leaf for value in values for leaf in _leaves(value)}
-    return {str(data).casefold()}

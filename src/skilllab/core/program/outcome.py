@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from skilllab.core.program.formats import MONTHS, WEEKDAYS, is_number, text_of
-from skilllab.core.values import Json, Value, brief
+from skilllab.core.values import Json, Value, brief, scalars
 
 TROUBLE = re.compile(
     r"\b(errors?|fail(?:ed|ure|s)?|invalid|unknown|unable|cannot|can't|could ?n[o']t|sorry|denied"
@@ -34,11 +34,7 @@ def letters(key: str) -> str:
 
 
 def leaves(value: Json) -> Iterator[Json]:
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from leaves(part)
-    elif value is not None:
-        yield value
+    return (each for each in scalars(value) if each is not None)
 
 
 def headline(result: Json, prefix: str = "") -> dict[str, Json]:
