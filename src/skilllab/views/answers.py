@@ -39,11 +39,11 @@ def _answerable(skill: Skill) -> "tuple[Bundle, Bundle] | None":
                 f"{skill.name} has changed. Show its newest version, and answer there."
             )
         skill = await asyncio.to_thread(labs[0].answer, skill, asked, choice)
-        panel.html = skill_card(skill, answerable=True)
+        panel.show(html=skill_card(skill, answerable=True))
         return f"Saved as a new version. Use lab.skills[{json.dumps(skill.name)}] from here on."
 
-    panel = Panel("card", lambda: repr(skill))
-    panel.html = skill_card(skill, answerable=True)
+    panel = Panel("card", lambda: repr(skill), ["html"])
+    panel.show(html=skill_card(skill, answerable=True))
     panel.still = lambda: {"text/html": skill_card(skill)}
     panel.offer(answer)
     return panel._repr_mimebundle_()

@@ -47,7 +47,10 @@ def _wired(
 
     session = page.session
     panel = Panel(
-        view, lambda: repr(page) if view != "inspector" else f"<Tools of {page.site.name}>"
+        view,
+        lambda: repr(page) if view != "inspector" else f"<Tools of {page.site.name}>",
+        topics=("page", "poster", "recording", "activity", "tools", "calls"),
+        styles=("live", "inspector"),
     )
 
     async def wire() -> None:
@@ -66,5 +69,6 @@ def _wiring(kind: type[Wiring], session: Session) -> Wiring:
 
 def _picture(page: "Page", panel: "Panel") -> "Bundle":
     with suppress(StepError):  # closed, or waiting on a dialog
-        panel.poster = page.screenshot()
-    return {"image/jpeg": b64encode(panel.poster).decode()} if panel.poster else {}
+        panel.show(poster=page.screenshot())
+    poster = panel.get_state("poster")["poster"]
+    return {"image/jpeg": b64encode(poster).decode()} if poster else {}

@@ -47,6 +47,6 @@ class Wiring(ABC):
             await asyncio.sleep(REFRESH_SECONDS)
 
     async def _publish(self) -> None:
-        for topic, value in (await self.topics()).items():
-            for panel in self.panels:
-                setattr(panel, topic, value)
+        topics = await self.topics()
+        for panel in self.panels:
+            panel.show(**topics)

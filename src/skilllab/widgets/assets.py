@@ -7,14 +7,28 @@ from pathlib import Path
 from skilllab.browser.scripts import MODULE_SYNTAX
 
 WEB = Path(__file__).parent / "web"
+IMPORTED = re.compile(r'^import [^;]*? from "(.+)";', re.MULTILINE)
 CSS_PADDING = re.compile(r"/\*.*?\*/|\n *", re.DOTALL)
 
 
 @cache
-def script() -> str:
-    """Every module of web/ in one, so top-level names must not repeat across them."""
-    sources = "\n".join(module.read_text("utf-8") for module in sorted(WEB.rglob("*.js")))
-    return MODULE_SYNTAX.sub("", sources) + "\nexport default { render };"
+def script(view: str) -> str:
+    """The module of that name, which exports `<view>View`, joined with all that it imports.
+
+    Top-level names must not repeat among them.
+    """
+    sources: dict[Path, str] = {}
+
+    def add(module: Path) -> None:
+        if module not in sources:
+            sources[module] = source = module.read_text("utf-8")
+            for imported in IMPORTED.findall(source):
+                add((module.parent / imported).resolve())
+            sources[module] = MODULE_SYNTAX.sub("", sources.pop(module))  # after its imports
+
+    for module in (WEB / "widget.js", *WEB.rglob(f"{view}.js")):
+        add(module.resolve())
+    return "\n".join((*sources.values(), f"export default widgetOf({view}View);"))
 
 
 @cache

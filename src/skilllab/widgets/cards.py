@@ -24,43 +24,43 @@ class ToolList(list[Tool]):
     """A list that shows as a card."""
 
     def _repr_html_(self) -> str:
-        return _render("tools", tools=self)
+        return render("tools", tools=self)
 
 
 @card.register
 def tool_card(tool: Tool) -> str:
-    return _render("tool", tool=tool)
+    return render("tool", tool=tool)
 
 
 @card.register
 def call_card(call: Call) -> str:
-    return _render("call", call=call)
+    return render("call", call=call)
 
 
 @card.register
 def demo_card(demo: Demo) -> str:
     frames = {at: scene.frame for at, scene in enumerate(demo.scenes[:FRAME_LIMIT]) if scene.frame}
-    return _render("demo", demo=demo, frames=frames)
+    return render("demo", demo=demo, frames=frames)
 
 
 @card.register
 def skill_card(skill: Skill, *, answerable: bool = False) -> str:
     """With `answerable`, each choice is a button that asks for the action `answer`."""
     output = skill.program.output and phrase(skill.program.output)
-    return _render("skill", skill=skill, output=output, answerable=answerable)
+    return render("skill", skill=skill, output=output, answerable=answerable)
 
 
 @card.register
 def protocol_card(protocol: Protocol) -> str:
-    return _render("protocol", protocol=protocol)
+    return render("protocol", protocol=protocol)
 
 
 @card.register
 def run_card(run: Run) -> str:
-    return _render("run", run=run)
+    return render("run", run=run)
 
 
-def _render(name: str, **values: Any) -> str:
+def render(name: str, **values: Any) -> str:
     return _templates().get_template(f"{name}.html").render(values)
 
 

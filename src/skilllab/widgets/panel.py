@@ -1,12 +1,11 @@
 """The one widget class: a view from web/, the topics it shows and the actions it may ask for."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from typing import Any, Literal, TypeAlias
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, TypeAlias
 
 from anywidget import AnyWidget
 from traitlets import Any as Topic
-from traitlets import Unicode
 
 from skilllab.core.errors import SkillLabError
 from skilllab.core.values import Json
@@ -20,32 +19,31 @@ Bundle: TypeAlias = dict[str, Any]
 class Panel(AnyWidget):
     """The Python end of web/shared/link.js."""
 
-    _esm = assets.script()
-    _css = assets.styles("controls", "live", "inspector", "cards")
-
-    view = Unicode().tag(sync=True)
-    page = Topic().tag(sync=True)
-    poster = Topic().tag(sync=True)
-    recording = Topic().tag(sync=True)
-    activity = Topic().tag(sync=True)
-    tools = Topic().tag(sync=True)
-    calls = Topic().tag(sync=True)
-    html = Topic().tag(sync=True)
-
     def __init__(
-        self, view: Literal["page", "live", "inspector", "card"], text: Callable[[], str]
+        self,
+        view: str,
+        text: Callable[[], str],
+        topics: Iterable[str],
+        styles: Iterable[str] = (),
     ) -> None:
+        self._esm = assets.script(view)
+        self._css = assets.styles("controls", *styles, "cards")
         self._text = text
         self._actions: dict[str, Callable[..., Awaitable[Json]]] = {}
         self.still: Callable[[], Bundle] = dict
         """What stands for the widget where there is no kernel, as in an export."""
-        super().__init__(view=view)
+        super().__init__()
+        self.add_traits(**{topic: Topic().tag(sync=True) for topic in topics})
         subshell.hear_at_once(self.comm)
         self.on_msg(self._receive)
 
     def offer(self, *actions: Callable[..., Awaitable[Json]]) -> None:
         """Lets the view ask for these by name. They start on the core's thread, in order."""
         self._actions |= {action.__name__: action for action in actions}
+
+    def show(self, **topics: Json) -> None:
+        for topic, value in topics.items():
+            setattr(self, topic, value)
 
     def send_frame(self, number: int, jpeg: bytes) -> None:
         self.send({"frame": number}, [jpeg])
