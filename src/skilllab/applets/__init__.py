@@ -1,0 +1,1 @@
+"""Small apps that are written, proved and contained in the lab."""

@@ -1,0 +1,7 @@
+"""Applets."""
+
+from skilllab.lab.base import Base
+
+
+class Building(Base):
+    pass

@@ -1,0 +1,7 @@
+"""Verifying and publishing skills."""
+
+from skilllab.lab.base import Base
+
+
+class Proving(Base):
+    pass

@@ -1,0 +1,7 @@
+"""The console."""
+
+from skilllab.lab.base import Base
+
+
+class Serving(Base):
+    pass

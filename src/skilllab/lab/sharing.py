@@ -1,0 +1,7 @@
+"""Datasets and the files that people already have."""
+
+from skilllab.lab.base import Base
+
+
+class Sharing(Base):
+    pass

@@ -1,0 +1,1 @@
+"""The lab as tools: a WebMCP console and an MCP server."""

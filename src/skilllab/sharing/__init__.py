@@ -1,0 +1,1 @@
+"""Datasets, and files from other tools."""

@@ -1,0 +1,1 @@
+"""Verification, rehearsal, decisions, passkeys and publishing."""
