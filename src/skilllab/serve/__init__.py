@@ -1,1 +1,1 @@
-"""The lab as tools: a WebMCP console and an MCP server."""
+"""The lab as tools: operations that are defined once, a console and an MCP server."""

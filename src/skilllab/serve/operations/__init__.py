@@ -1,0 +1,1 @@
+"""The fixed list of operations, one subject to a module."""
