@@ -19,7 +19,7 @@ class Deciding(Base):
         self._closing.callback(lambda: wait(self._desk.close()))
 
     def approve(self, request: Request | str) -> Decision:
-        """Approves a request, and waits for it to be done. Once a passkey is enrolled, it refuses."""
+        """Approves a request, and waits for it to be done. With a passkey enrolled, it refuses."""
         return wait(self._authority.approve(self._request_id(request), "python"))
 
     def reject(self, request: Request | str, reason: str = "") -> Decision:
