@@ -64,11 +64,8 @@ class Agent:
         self.timeout = timeout
         self.name = f"{name}{' (replayed)' * model.replayed}" if name else model.name
         taught = [each for each in (*self.skills, *sources) if isinstance(each, Skill)]
-        self.starts: tuple[Start, ...] = (
-            *(skill.start for skill in taught),
-            *(demo.start for demo in self.examples),
-        )
-        """Where what it knows was taught."""
+        self.sources: tuple[Skill | Demo, ...] = (*taught, *self.examples)
+        """What it knows came from these."""
         if not (ui or self.tools or self.skills):
             raise UsageError("This agent could do nothing. Give it ui=True, tools=True or skills.")
         limits = {"max_steps": max_steps, "max_tokens": max_tokens, "timeout": timeout}
@@ -76,6 +73,10 @@ class Agent:
             is_off = value is None and limit == "max_tokens"
             if not (is_off or (isinstance(value, int | float) and value > 0)):
                 raise UsageError(f"{limit} is {value!r}. Give a number above 0.")
+
+    @property
+    def starts(self) -> tuple[Start, ...]:
+        return tuple(source.start for source in self.sources)
 
     def system(self, *, protocols: bool, secrets: bool) -> str:
         """Its standing instructions, for a run that has protocols or secrets, or not."""

@@ -22,7 +22,9 @@ Code: TypeAlias = Literal[
     "page_closed",
     "browser_crashed",
     "outcome_unknown",  # it was cut off, and may have written
+    "crashed",  # a task's or an arm's own code raised, or its worker was lost
     "stopped",  # by the person
+    "rejected",  # the person said no to a write
     "gave_up",  # the agent said that it could not reach its goal
     "model_error",  # the provider failed, or gave nothing usable
     "model_blocked",

@@ -5,29 +5,26 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from skilllab.agents.authoring import prompts, revisions
+from skilllab.agents.authoring.interview import Interview
 from skilllab.agents.authoring.proof import proved
-from skilllab.agents.models.model import Model, Prompt, Reply
+from skilllab.agents.models.model import Model
 from skilllab.agents.models.provider import NO_IMAGES
 from skilllab.core.chat import Message, Outliner, as_data
 from skilllab.core.demo import Demo
-from skilllab.core.errors import ModelError, ProgramError, SynthesisError, UsageError
-from skilllab.core.program.checks import parse, placed
+from skilllab.core.errors import ModelError, SynthesisError
+from skilllab.core.program.checks import parse
 from skilllab.core.screen import Snapshot
 from skilllab.core.site import Start
 from skilllab.core.skill import Skill
 from skilllab.core.tool import Tool
-from skilllab.core.turn import Authorship, Tokens
-from skilllab.runtime.background import wait
-from skilllab.runtime.secrets import Mask
+from skilllab.core.turn import Authorship
 from skilllab.synthesis import synthesize
 from skilllab.synthesis.learner import skill_of, traces_of
 
-T = TypeVar("T")
 A = TypeVar("A", bound=BaseModel)
-TRIES = 3
 FRAMES = 6
 """Of one demonstration, spread evenly over it."""
 UNNAMED = "skill"
@@ -37,11 +34,8 @@ class Author:
     """Makes one skill. Its methods block, so that induction stays off the core's thread."""
 
     def __init__(self, model: Model, secrets: Mapping[str, str]) -> None:
-        if not isinstance(model, Model):
-            raise UsageError(f"{model!r} is no model. Give sl.Gemini() or sl.OpenAICompatible().")
-        self._model = model
-        self._mask = Mask({str(value): name for name, value in secrets.items()})
-        self._spent: list[Tokens] = []
+        self._interview = Interview(model, prompts.SYSTEM, secrets)
+        self._mask = self._interview.mask
         self._notes: list[str] = []
         self._sees = True
 
@@ -68,7 +62,8 @@ class Author:
             return skill_of(program, comparison, traces_of(demos), name)
 
         lessons = prompts.lessons(self._mask(list(demos)), descriptions)
-        skill = self._get(prompts.Proposal, accept, prompts.LANGUAGE, lessons, prompts.PROPOSE)
+        parts = (prompts.LANGUAGE, lessons, prompts.PROPOSE)
+        skill = self._interview.get(prompts.Proposal, accept, *parts, enforced=False)
         self._notes.append("The model wrote the program. It repeats every demonstration.")
         return self._signed(skill)
 
@@ -89,7 +84,7 @@ class Author:
 
         site = prompts.tools(tools), Outliner(start.origin).show(page)
         parts = (prompts.LANGUAGE, *site, f"Task: {self._mask(task)}", prompts.DRAFT)
-        skill = self._get(prompts.Proposal, accept, *parts)
+        skill = self._interview.get(prompts.Proposal, accept, *parts, enforced=False)
         return self._signed(self._documented(self._criticized(skill), name))
 
     def _describe(self, demo: Demo) -> str:
@@ -99,7 +94,9 @@ class Author:
             frames = [frames[at * (len(frames) - 1) // (FRAMES - 1)] for at in range(FRAMES)]
         text = f"{prompts.events(self._mask(demo))}\n\n{prompts.DESCRIBE}"
         try:
-            reply = self._ask([Message(role="user", text=text, images=tuple(frames) * self._sees)])
+            reply = self._interview.ask(
+                Message(role="user", text=text, images=tuple(frames) * self._sees)
+            )
         except ModelError as error:
             if not (self._sees and frames and NO_IMAGES.search(error.message)):
                 raise
@@ -142,41 +139,12 @@ class Author:
         """A sound skill is kept as it is if the model has nothing usable to say of it."""
         with suppress(SynthesisError):
             about = self._mask(f"The skill: {skill.description}\n\n{skill.protocol}")
-            return self._get(shape, accept, about, *parts)
+            return self._interview.get(shape, accept, about, *parts)
         self._notes.append(f"The model gave no usable {shape.__name__.lower()}.")
         return skill
 
-    def _get(self, shape: type[A], accept: Callable[[A], T], *parts: str) -> T:
-        """Asks until an answer is accepted, and says each time what was wrong with the last."""
-        messages = [Message(role="user", text="\n\n".join(parts))]
-        for _ in range(TRIES):
-            reply = self._ask(messages, None if shape is prompts.Proposal else shape)
-            text = reply.message.text
-            try:
-                return accept(shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1]))
-            except ValidationError as error:
-                problem = placed(error)
-            except ProgramError as error:
-                problem = self._mask(str(error))
-            if reply.ending != "complete":
-                problem = f"The reply was {reply.ending.replace('_', ' ')}."
-            messages += [reply.message] * bool(text)
-            messages.append(Message(role="user", text=f"{problem} Reply again, with JSON only."))
-        total = Tokens.sum(self._spent).total
-        cost = "" if total is None else f" and {total:,} tokens"
-        raise SynthesisError(
-            f"{self._model.name} gave nothing usable in {TRIES} tries{cost}. The last: {problem}"
-        )
-
-    def _ask(self, messages: list[Message], shape: type[BaseModel] | None = None) -> Reply:
-        schema = shape.model_json_schema() if shape else None
-        prompt = Prompt(system=prompts.SYSTEM, messages=tuple(messages), shape=schema)
-        reply = wait(self._model.reply(prompt))
-        self._spent.append(reply.tokens)
-        return reply
-
     def _signed(self, skill: Skill) -> Skill:
-        tokens, notes = Tokens.sum(self._spent), tuple(self._notes)
+        model, tokens = self._interview.model.name, self._interview.tokens
         return skill.changed(
-            authorship=Authorship(model=self._model.name, tokens=tokens, notes=notes)
+            authorship=Authorship(model=model, tokens=tokens, notes=tuple(self._notes))
         )

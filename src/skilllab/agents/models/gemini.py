@@ -43,17 +43,21 @@ class Gemini(Provider):
                 "Gemini needs a key. Set GEMINI_API_KEY or pass api_key=, or use a local model "
                 "with sl.OpenAICompatible(name, base_url=...)."
             )
-        super().__init__(name, key, retries, record, settings)
+        self._api_version = api_version
+        super().__init__(name, base_url, key, timeout, retries, record, settings)
+
+    def _connect(self) -> Any:
         from google import genai
 
         options = genai.types.HttpOptions(
-            base_url=base_url,
-            api_version=api_version,
-            timeout=round(timeout * 1000),
+            base_url=self.base_url,
+            api_version=self._api_version,
+            timeout=round(self._timeout * 1000),
             retry_options=genai.types.HttpRetryOptions(attempts=1),
         )
-        self._client = genai.Client(api_key=key, enterprise=False, http_options=options)
-        self._interactions: Any = self._client.aio.interactions.with_raw_response
+        client = genai.Client(api_key=self._key, enterprise=False, http_options=options)
+        client.aio.interactions  # noqa: B018 - built on first use, which would count as latency
+        return client
 
     async def send(self, prompt: Prompt) -> Reply:
         from google.genai._interactions_errors import APIError  # it has no public name
@@ -73,7 +77,7 @@ class Gemini(Provider):
             "response_format": prompt.shape and shape,
         }
         try:
-            response = await self._interactions.create(
+            response = await self._client.aio.interactions.with_raw_response.create(
                 model=self.name,
                 system_instruction=prompt.system,
                 input=[step for message in prompt.messages for step in _steps(message)],

@@ -37,12 +37,15 @@ class OpenAICompatible(Provider):
             api_key = api_key or os.environ.get("OPENAI_API_KEY")
             if not api_key:
                 raise SetupError("OpenAI needs a key. Set OPENAI_API_KEY or pass api_key=.")
-        key = api_key or "none"
-        super().__init__(name, key, retries, record, settings)
+        super().__init__(name, base_url, api_key or "none", timeout, retries, record, settings)
+
+    def _connect(self) -> Any:
         from openai import AsyncOpenAI
 
-        client = AsyncOpenAI(base_url=base_url, api_key=key, timeout=timeout, max_retries=0)
-        self._completions: Any = client.chat.completions.with_raw_response
+        client = AsyncOpenAI(
+            base_url=self.base_url, api_key=self._key, timeout=self._timeout, max_retries=0
+        )
+        return client.chat.completions.with_raw_response
 
     async def send(self, prompt: Prompt) -> Reply:
         from openai import APIConnectionError, APIStatusError
@@ -63,7 +66,7 @@ class OpenAICompatible(Provider):
             "response_format": prompt.shape and shape,
         }
         try:
-            response = await self._completions.create(
+            response = await self._client.create(
                 model=self.name,
                 messages=[
                     {"role": "system", "content": prompt.system},

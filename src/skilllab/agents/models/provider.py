@@ -15,6 +15,7 @@ from skilllab.agents.models import replay
 from skilllab.agents.models.model import Model, Prompt, Reply
 from skilllab.agents.models.schemas import PLAINEST, plainer, unwrapped
 from skilllab.core.errors import ModelError, UsageError
+from skilllab.core.site import is_loopback
 from skilllab.core.values import Json, brief, digest
 
 FIRST_WAIT_SECONDS = 0.5
@@ -72,7 +73,9 @@ class Provider(Model):
     def __init__(
         self,
         name: str,
+        base_url: str | None,
         key: str,
+        timeout: float,
         retries: int,
         record: str | os.PathLike[str] | None,
         settings: dict[str, Json],
@@ -82,16 +85,31 @@ class Provider(Model):
         if type(retries) is not int or retries < 0:
             raise UsageError(f"retries is {retries!r}. Give a whole number from 0.")
         self.name = name
+        self.base_url = base_url
         self.settings = settings
+        self._timeout = timeout
         self._key = key
         self._retries = retries
         self._tape = None if record is None else replay.prepared(Path(record))
         self._plainness: dict[str, int] = {}
         """By set of schemas, how plain they had to be made before the provider took them."""
+        self._client = self._connect()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_client"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._client = self._connect()
 
     @property
     def identity(self) -> Json:
-        return [*super().identity, self.settings]
+        is_hosted = self.base_url and not is_loopback(self.base_url)  # a local port may move
+        return [*super().identity, self.settings, self.base_url if is_hosted else None]
+
+    @abstractmethod
+    def _connect(self) -> Any:
+        """The SDK's client."""
 
     @abstractmethod
     async def send(self, prompt: Prompt) -> Reply:
