@@ -12,13 +12,13 @@ class Server:
     _uvicorn: uvicorn.Server
 
     @classmethod
-    async def start(cls, app: ASGIApp) -> Self:
+    async def start(cls, app: ASGIApp, port: int = 0) -> Self:
         config = uvicorn.Config(
             app,
             host="127.0.0.1",
-            port=0,
+            port=port,
             lifespan="off",
-            ws="none",
+            ws="websockets-sansio",
             log_config=None,
             log_level="error",
             access_log=False,
