@@ -4,11 +4,13 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skilllab.core.errors import UsageError
 from skilllab.experiments.rows import read_rows
+from skilllab.experiments.tables import write_table
 
 SCHEMA = {
     "properties": {
@@ -53,11 +55,72 @@ def test_frames_parquet_and_json_lines_give_the_same_rows(tmp_path):
         assert read_rows(rows, SCHEMA) == ROWS
 
 
-def test_cells_are_cast_where_they_can_be_and_else_left_for_the_schema_to_refuse(tmp_path):
-    text = 'zip,unit_price,gift,tags,pin\n1,cheap,maybe,"[""a""]", 01\n2,,,a,\n'
-    assert read(tmp_path, text) == [
-        {"zip": "1", "unit_price": "cheap", "gift": "maybe", "tags": ["a"], "pin": " 01"},
-        {"zip": "2", "tags": "a"},
+def test_every_cell_that_does_not_fit_is_named_by_row_and_column(tmp_path):
+    with pytest.raises(UsageError) as caught:
+        read(tmp_path, "Orders\nZip,Unit price,gift\n1,cheap,maybe\n\n2,,no\n3,4,yes\n")
+    assert str(caught.value).splitlines()[1:] == [
+        "  row 3, column 'Unit price': \"cheap\" is not of type 'number'",
+        "  row 3, column 'gift': \"maybe\" is not of type 'boolean'",
+        "  row 5, column 'Unit price': it is empty",
+    ]
+    with pytest.raises(UsageError, match="row 3, column 'unit_price'"):
+        read(tmp_path, '{"zip": "1", "unit_price": 2}\n\n{"zip": "2"}', "rows.jsonl")
+
+
+def workbook(path, **sheets):
+    """A cell is a value, or a value with its number format."""
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for down, row in enumerate(rows):
+                for across, cell in enumerate(row):
+                    value, style = cell if isinstance(cell, tuple) else (cell, "General")
+                    sheet.write(down, across, value, book.add_format({"num_format": style}))
+    return path
+
+
+@pytest.mark.parametrize("first", ["00501", (501, "00000")])
+def test_a_workbook_gives_the_rows_that_it_shows(tmp_path, first):
+    orders = [
+        [],
+        [None, "Orders"],
+        [None, "ZIP", "Unit Price", "Gift"],
+        [None, first, (1204.5, "$#,##0.00"), True],
+        [],
+        [None, 10001, "20", "no"],
+    ]
+    path = workbook(tmp_path / "rows.xlsx", Notes=[["Read me"]], Orders=orders, Empty=[])
+    assert read_rows(path, SCHEMA) == ROWS
+    orders[5][2] = "soon"
+    with pytest.raises(UsageError, match=r"(?s)sheet 'Orders'.*row 6, column 'Unit Price'"):
+        read_rows(workbook(path, Orders=orders), SCHEMA)
+    with pytest.raises(UsageError, match="several sheets: 'May', 'June'"):
+        read_rows(workbook(path, May=orders, June=orders), SCHEMA)
+    with pytest.raises(UsageError, match="cut off"):
+        read(tmp_path, path.read_bytes()[:-200], "cut.xlsx")
+
+
+def test_dates_and_choices_arrive_as_the_skill_spells_them(tmp_path):
+    schema = {
+        "properties": {"day": {"type": "string", "format": "date"}, "size": {"enum": ["Large"]}}
+    }
+    rows = [["day", "size"], [(date(2027, 1, 2), "dd/mm/yyyy"), "LARGE"]]
+    path = workbook(tmp_path / "rows.xlsx", Days=rows)
+    assert read_rows(path, schema) == [{"day": "2027-01-02", "size": "Large"}]
+
+
+def test_text_stays_text_in_a_saved_csv(tmp_path):
+    texts = ["=1+1", " @SUM(A1)", "-2+3", "a;+b", "plain - text"]
+    frame = pl.DataFrame({"=name": texts, "n": [-1] * 5, "output": [{"a": "=b"}] * 5})
+    saved = pl.read_csv(write_table(frame, tmp_path / "results.csv"))
+    assert saved["'=name"].to_list() == ["'=1+1", "' @SUM(A1)", "'-2+3", "a;'+b", "plain - text"]
+    assert saved.row(0)[1:] == (-1, '{"a": "=b"}')
+    assert pl.read_parquet(write_table(frame, tmp_path / "results.parquet")).equals(frame)
+
+
+def test_cells_are_cast_to_the_types_of_the_inputs(tmp_path):
+    assert read(tmp_path, 'zip,unit_price,tags,pin\n1,2,"[""a""]", 01\n') == [
+        {"zip": "1", "unit_price": 2, "tags": ["a"], "pin": " 01"}
     ]
     tags = [{"a": 1}, {"b": 2}]
     (tmp_path / "rows.jsonl").write_text(json.dumps({"zip": 1.0, "unit_price": "3", "tags": tags}))

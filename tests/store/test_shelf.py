@@ -106,7 +106,7 @@ def test_an_edit_is_a_new_version_and_outlives_the_next_save(workspace):
     workspace.skills.save(a_skill(tool="buy"))
     tools = [skill.program.steps[0].tool for skill in workspace.skills.versions("order")]
     assert tools == ["place_order", "edited", "buy"]
-    assert [path.read_text() for path in program.parent.glob("versions/*.md")] == ["My own notes"]
+    assert "My own notes" in program.with_name("SKILL.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,8 @@ class Demo(Value):
     readers: tuple[str, ...] = ()
     """On a site that does not opt in, the read-only tools by which its state was read."""
     made_by: Literal["person", "script", "agent"] = "script"
+    signed_in: bool = False
+    """The page was somebody's account, so what it showed is kept out of an export."""
 
     def without(self, *indexes: int) -> Self:
         """A copy that lacks the steps at these places, counted from 0."""

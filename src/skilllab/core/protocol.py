@@ -23,6 +23,10 @@ class Protocol(Value):
     """The procedure: the result of its tool."""
     tools: tuple[str, ...] = ()
     """The tools that it needs. Another protocol is needed under its `tool_name`."""
+    extra: dict[str, Json] = {}
+    """The other keys of the SKILL.md that it came from."""
+    files: dict[str, bytes] = {}
+    """The other files of that folder, by path. None is ever run."""
 
     def __init__(
         self, name: str, summary: str, text: str, tools: Iterable[str] = (), **others: Any
@@ -46,6 +50,9 @@ class Protocol(Value):
     @property
     def input_schema(self) -> dict[str, Json]:
         return {"type": "object", "properties": {}, NEEDS: list(self.tools)}
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.text))
 
     def __repr__(self) -> str:
         return f"<Protocol {self.name}: {self.summary}>"

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from skilllab.core import skill_md
 from skilllab.core.action import MARKS
 from skilllab.core.errors import ProgramError, UsageError
 from skilllab.core.program.checks import check, parse
@@ -55,6 +56,8 @@ class Skill(Value):
     origins: tuple[str, ...] = ()
     demos: tuple[str, ...] = ()
     """The ids of the demonstrations that it was learned from."""
+    examples: tuple[dict[str, Json], ...] = ()
+    """The inputs of each of those, declared or inferred. Secrets are left out."""
     goals: tuple[Goal, ...] = ()
     comparison: Comparison = Comparison()
     authorship: Authorship | None = None
@@ -75,7 +78,7 @@ class Skill(Value):
     @property
     def slug(self) -> str:
         """The name as the Agent Skills format allows it, for SKILL.md and its folder."""
-        return "-".join(re.findall(r"[^\W_]+", self.name.lower()))[:64].rstrip("-")
+        return skill_md.slug(self.name)
 
     @property
     def tokens(self) -> Tokens:
@@ -85,6 +88,12 @@ class Skill(Value):
     @property
     def secrets(self) -> tuple[str, ...]:
         return tuple(parameter.name for parameter in self.program.inputs if parameter.secret)
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        """The names of the skills that it runs."""
+        steps = flatten(self.program.steps)
+        return tuple(dict.fromkeys(step.skill for step in steps if isinstance(step, UseSkill)))
 
     @property
     def read_only(self) -> bool:
@@ -119,16 +128,21 @@ class Skill(Value):
     @property
     def protocol(self) -> str:
         """The procedure, for a person or an agent to follow."""
-        return self._procedure(self.lines)
+        return self._procedure(self.step_lines())
 
-    def _procedure(self, lines: tuple[Line, ...]) -> str:
-        output = self.program.output
-        steps = [
+    def input_lines(self) -> list[str]:
+        return [f"- {described(parameter)}" for parameter in self.program.inputs]
+
+    def step_lines(self, *, recipes: bool = True) -> list[str]:
+        return [
             f"{'    ' * line.depth}{f'{line.number}.' if line.number else '-'} {line.text}"
-            for line in lines
+            for line in lines_of(self.program, recipes=recipes)
         ]
+
+    def _procedure(self, steps: list[str]) -> str:
+        output = self.program.output
         sections = {
-            "Inputs": [f"- {described(parameter)}" for parameter in self.program.inputs],
+            "Inputs": self.input_lines(),
             "Steps": [*steps, "", "If a step fails or a choice finds nothing, stop and say why."],
             "Output": [f"Give back {phrase(output)}."] if output else [],
             "Open questions": [f"- {question}" for question in self.questions],
@@ -143,7 +157,7 @@ class Skill(Value):
         steps = list(flatten(self.program.steps))
         manuals = [Manual(step, self.name) for step in steps if isinstance(step, Reach)]
         parts = [protocol for manual in manuals for protocol in manual.protocols]
-        text = self._procedure(lines_of(self.program, recipes=False))
+        text = self._procedure(self.step_lines(recipes=False))
         text += "".join(f"\n\n## Following recipes\n\n{manual.overview}" for manual in manuals)
         tools = [tool for manual in manuals for tool in manual.readers]
         tools += [step.tool for step in steps if isinstance(step, CallTool)]
@@ -153,25 +167,7 @@ class Skill(Value):
     @property
     def markdown(self) -> str:
         """The skill's SKILL.md."""
-        return "\n".join(
-            (
-                "---",
-                f"name: {quoted(self.slug)}",
-                f"description: {quoted(self.description[:1024].strip() or self.name)}",
-                "metadata:",
-                f"  site: {quoted(self.start.site)}",
-                f"  version: {quoted(self.version)}",
-                *(['  status: "unverified"'] * self.unverified),
-                "---",
-                "",
-                f"# {' '.join(self.name.split())}",
-                "",
-                f"Start on {self.start.site}, at `{self.start.path}`.",
-                "",
-                self.protocol,
-                "",
-            )
-        )
+        return skill_md.markdown(self)
 
     def changed(self, **fields: Any) -> Self:
         """A new version with other values for some fields, checked like any skill."""
@@ -199,6 +195,10 @@ class Skill(Value):
 
         return self.changed(
             program=rewrite(self.program, rename),
+            examples=tuple(
+                {names.get(name, name): value for name, value in each.items()}
+                for each in self.examples
+            ),
             description=re.sub(
                 r"(?<={)[^{}]+(?=})", lambda name: names.get(name[0], name[0]), self.description
             ),
@@ -226,9 +226,3 @@ def described(parameter: Parameter) -> str:
         notes.append(f"one of {json.dumps(accepts['enum'], ensure_ascii=False)}")
     about = " ".join(str(accepts.get("description", "")).split())
     return f"{{{parameter.name}}} ({', '.join(notes)}){f': {about}' if about else ''}"
-
-
-def quoted(text: str) -> str:
-    """A YAML string. Some readers end the frontmatter at any three hyphens."""
-    printable = "".join(char if char.isprintable() else " " for char in text)
-    return json.dumps(re.sub(r"-{3,}", "--", printable), ensure_ascii=False)

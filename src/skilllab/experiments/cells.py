@@ -1,16 +1,17 @@
-"""Casts a table's cells to the types of a skill's inputs.
-
-A cell that cannot be cast stays as it is, so the schema refuses it and its run fails.
-"""
+"""Casts a table's cells to the types of a skill's inputs, and finds those that do not fit."""
 
 import json
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 
+from pydantic_core import to_jsonable_python
+
 from skilllab.core.values import Json
+from skilllab.runtime.schemas import fault
 
 TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True),
@@ -49,6 +50,16 @@ def cast_column(cells: dict[int, Json], schema: dict[str, Json], points: bool) -
     return {row: _cast(cell, types, schema) for row, cell in cells.items()}
 
 
+def refusals(values: dict[int, Json], schema: dict[str, Json]) -> Iterator[tuple[int, str]]:
+    """The row of each value that the schema refuses, and why. A secret is not quoted."""
+    verdicts: dict[str, str | None] = {}
+    for row, value in values.items():
+        if (key := repr(value)) not in verdicts:
+            verdicts[key] = fault(schema, to_jsonable_python(value, fallback=str))
+        if why := verdicts[key]:
+            yield row, "the secret does not fit" if schema.get("writeOnly") else why
+
+
 def _cast(cell: Json, types: set[str], schema: dict[str, Json]) -> Json:
     if types == {"string"} and type(cell) in (int, float, Decimal):
         return str(_exact(cell) if isinstance(cell, float) else cell)
@@ -59,7 +70,9 @@ def _cast(cell: Json, types: set[str], schema: dict[str, Json]) -> Json:
     if types & {"array", "object"}:
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
-    return cell.strip()
+    text = cell.strip()
+    choices = [each for each in schema.get("enum", ()) if str(each).casefold() == text.casefold()]
+    return choices[0] if len(choices) == 1 else text
 
 
 def _without_gaps(cell: Json) -> Json:
@@ -80,7 +93,7 @@ def _numbers(cells: dict[int, Json], points: bool) -> dict[int, Json]:
     for row, found in readings.items():
         if len(set(found.values())) == 1:
             numbers[row] = next(iter(found.values()))
-        elif found and len(marks) == 1:
+        elif found and len(marks) == 1 and not (points and marks == {","} and "." in cells[row]):
             numbers[row] = found[next(iter(marks))]
         elif found and points and not marks and "." in cells[row]:
             numbers[row] = found["."]

@@ -2,14 +2,16 @@
 
 import hashlib
 import re
+from collections.abc import Callable, Collection
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from skilllab.core.demo import Demo, Scene
 from skilllab.core.screen.snapshot import Snapshot
+from skilllab.core.site import Start
 from skilllab.core.values import Json, Value
 from skilllab.store import files
-from skilllab.store.shelf import Shelf
+from skilllab.store.shelf import Packed, Shelf
 
 PART = re.compile(r"(frames|snapshots|states)/[\w-]+\.(jpg|json)")
 
@@ -26,10 +28,69 @@ class Filmstrip(Value):
     scenes: tuple[SceneFiles, ...] = ()
 
 
+def pack(demo: Demo) -> Packed:
+    parts: dict[str, bytes] = {}
+
+    def named(pattern: str, content: bytes) -> str:
+        parts[name := pattern.format(hashlib.sha256(content).hexdigest()[:16])] = content
+        return name
+
+    def listed(scene: Scene) -> dict[str, str]:
+        names = {}
+        if scene.snapshot is not None:
+            # The stamp means nothing once the page is gone, and sets equal snapshots apart.
+            fields = scene.snapshot.model_dump(exclude={"stamp"})
+            names["snapshot"] = named("snapshots/{}.json", files.encode(fields, indent=None))
+        if scene.frame is not None:
+            names["frame"] = named("frames/{}.jpg", scene.frame)
+        if scene.state is not None:
+            content = files.encode({"state": scene.state}, indent=None)
+            names["state"] = named("states/{}.json", content)
+        return names
+
+    fields = demo.model_dump(mode="json", exclude={"scenes"})
+    return Packed({**fields, "scenes": list(map(listed, demo.scenes))}, parts)
+
+
+def scenes_of(
+    fields: dict[str, Json], path: PurePath, read: Callable[[str], bytes]
+) -> tuple[Scene, ...]:
+    """The scenes that the file at `path` lists. `read` gives the files beside it."""
+
+    def content(part: str) -> bytes:
+        if not PART.fullmatch(part):
+            why = f"At scenes: {part!r} is not in frames/, snapshots/ or states/"
+            raise files.refusal(path, why)
+        return read(part)
+
+    def load(parts: SceneFiles) -> Scene:
+        snapshot, state = parts.snapshot, parts.state
+        return Scene(
+            snapshot=_snapshot(content(snapshot), path.parent / snapshot) if snapshot else None,
+            frame=content(parts.frame) if parts.frame else None,
+            state=files.decode(content(state), path.parent / state).get("state") if state else None,
+        )
+
+    listed = files.validate(Filmstrip, {"scenes": fields.get("scenes", ())}, path)
+    return tuple(map(load, listed.scenes))
+
+
 class Demos(Shelf[Demo]):
     kind = Demo
     noun = "demonstration"
     file = "demo.json"
+
+    def starts(self, ids: Collection[str]) -> list[Start]:
+        """How each stored version with one of these ids began."""
+        return [demo.start for demo, _ in self._among(ids)]
+
+    def with_ids(self, ids: Collection[str]) -> list[Demo]:
+        """Each stored version that has one of these ids."""
+        return [self._complete(demo, path) for demo, path in self._among(ids)]
+
+    def _among(self, ids: Collection[str]) -> list[tuple[Demo, Path]]:
+        histories = map(self._history, self if ids else ())
+        return [found for history in histories for id, found in history.items() if id in ids]
 
     def _identity(self, value: Demo) -> str:
         return value.id
@@ -38,49 +99,18 @@ class Demos(Shelf[Demo]):
         return files.validate(Demo, {**fields, "scenes": ()}, path)
 
     def _lay_out(self, value: Demo, folder: Path) -> dict[str, Json]:
-        scenes = []
-        for scene in value.scenes:
-            parts = {}
-            if scene.snapshot is not None:
-                # The stamp means nothing once the page is gone, and sets equal snapshots apart.
-                fields = scene.snapshot.model_dump(exclude={"stamp"})
-                content = files.encode(fields, indent=None)
-                parts["snapshot"] = _store_once(folder, "snapshots/{}.json", content)
-            if scene.frame is not None:
-                parts["frame"] = _store_once(folder, "frames/{}.jpg", scene.frame)
-            if scene.state is not None:
-                content = files.encode({"state": scene.state}, indent=None)
-                parts["state"] = _store_once(folder, "states/{}.json", content)
-            scenes.append(parts)
-        return {**value.model_dump(mode="json", exclude={"scenes"}), "scenes": scenes}
+        fields, parts = pack(value)
+        for name, content in parts.items():
+            if not (folder / name).exists() or files.read(folder / name) != content:
+                files.write(folder / name, content)
+        return fields
 
     def _complete(self, value: Demo, path: Path) -> Demo:
-        def locate(part: str) -> Path:
-            if not PART.fullmatch(part):
-                why = f"At scenes: {part!r} is not in frames/, snapshots/ or states/"
-                raise files.refusal(path, why)
-            return self._folder(value.name) / part
-
-        def load(parts: SceneFiles) -> Scene:
-            snapshot = locate(parts.snapshot) if parts.snapshot else None
-            return Scene(
-                snapshot=_read_snapshot(snapshot, files.stamp(snapshot)) if snapshot else None,
-                frame=files.read(locate(parts.frame)) if parts.frame else None,
-                state=files.read_fields(locate(parts.state)).get("state") if parts.state else None,
-            )
-
-        listed = {"scenes": files.read_fields(path).get("scenes", ())}
-        scenes = files.validate(Filmstrip, listed, path).scenes
-        return value.model_copy(update={"scenes": tuple(map(load, scenes))})
-
-
-def _store_once(folder: Path, pattern: str, content: bytes) -> str:
-    name = pattern.format(hashlib.sha256(content).hexdigest()[:16])
-    if not (folder / name).exists() or files.read(folder / name) != content:
-        files.write(folder / name, content)
-    return name
+        folder = self._folder(value.name)
+        scenes = scenes_of(files.read_fields(path), path, lambda part: files.read(folder / part))
+        return value.model_copy(update={"scenes": scenes})
 
 
 @lru_cache(maxsize=64)
-def _read_snapshot(path: Path, _stamp: tuple[int, ...]) -> Snapshot:
-    return files.validate(Snapshot, files.read_fields(path), path)
+def _snapshot(content: bytes, path: PurePath) -> Snapshot:
+    return files.validate(Snapshot, files.decode(content, path), path)

@@ -7,7 +7,8 @@ import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from itertools import chain
+from pathlib import Path, PurePath
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -17,6 +18,9 @@ from skilllab.core.program.checks import placed
 from skilllab.core.values import Json, digest
 
 FORMAT = 1
+MAX_DEPTH = 128
+"""Of lists and objects inside one another."""
+UNSAFE_PART = re.compile(r"\.{0,2}|\.git|.*[\\:\x00-\x1f\ud800-\udfff].*", re.I | re.DOTALL)
 PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
 
 M = TypeVar("M", bound=BaseModel)
@@ -32,6 +36,14 @@ def file_name(name: str) -> str:
         return name
     words = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:40]
     return f"{words or 'x'}+{digest(name)}"
+
+
+def inner_path(name: str, source: PurePath) -> str:
+    """A path that stays inside its folder on any system, or else a refusal."""
+    parts = name.split("/")
+    if len(parts) > 32 or any(UNSAFE_PART.fullmatch(p) or len(p.encode()) > 255 for p in parts):
+        raise refusal(source, f"The path {name[:200]!r} does not stay plainly inside its folder")
+    return name
 
 
 @contextmanager
@@ -87,20 +99,44 @@ def encode(fields: dict[str, Json], indent: int | None = 2) -> bytes:
 
 
 def read_fields(path: Path) -> dict[str, Json]:
+    return decode(read(path), path)
+
+
+def decode(content: bytes, path: PurePath) -> dict[str, Json]:
     """What `encode` was given."""
-    try:
-        fields = json.loads(read(path))
-    except json.JSONDecodeError as error:
-        raise refusal(path, f"At line {error.lineno}, column {error.colno}: {error.msg}") from None
-    except (UnicodeDecodeError, RecursionError) as error:
-        raise refusal(path, str(error)) from None
+    fields = parse_json(content, path)
     if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):
         raise refusal(path, 'It must be a JSON object with a whole number as its "format"')
     check_format(path, fields.pop("format"))
     return fields
 
 
-def check_format(path: Path, found: int) -> None:
+def parse_json(content: bytes | str, path: PurePath) -> Json:
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        raise refusal(path, f"At line {error.lineno}, column {error.colno}: {error.msg}") from None
+    except ValueError as error:
+        raise refusal(path, str(error)) from None
+    except RecursionError:
+        raise too_deep(path) from None
+
+
+def check_depth(data: Json, path: PurePath) -> None:
+    level = [data]
+    for _ in range(MAX_DEPTH + 1):
+        nested = [each for each in level if isinstance(each, dict | list)]
+        if not nested:
+            return
+        level = list(chain.from_iterable(n.values() if isinstance(n, dict) else n for n in nested))
+    raise too_deep(path)
+
+
+def too_deep(path: PurePath) -> StoreError:
+    return refusal(path, f"Its nesting is past the limit of {MAX_DEPTH} levels")
+
+
+def check_format(path: PurePath, found: int) -> None:
     if found > FORMAT:
         raise NewerFormatError(
             f"{path} has format {found}, which is newer than this skilllab reads ({FORMAT}). "
@@ -108,7 +144,7 @@ def check_format(path: Path, found: int) -> None:
         )
 
 
-def validate(kind: type[M], fields: Json, path: Path) -> M:
+def validate(kind: type[M], fields: Json, path: PurePath) -> M:
     """A file's content as a value, or else a refusal that names the place."""
     try:
         return kind.model_validate(fields)
@@ -118,5 +154,5 @@ def validate(kind: type[M], fields: Json, path: Path) -> M:
         raise refusal(path, str(error)) from None
 
 
-def refusal(path: Path, fault: str) -> StoreError:
+def refusal(path: PurePath, fault: str) -> StoreError:
     return StoreError(f"{path} is not valid. {fault.rstrip('.')}. Correct the file or restore it.")

@@ -46,6 +46,13 @@ class Entry(NamedTuple, Generic[V]):
     value: V
 
 
+class Packed(NamedTuple):
+    """A value as the fields of its own file, and the files beside that by path."""
+
+    fields: dict[str, Json]
+    parts: dict[str, bytes]
+
+
 def missing(noun: str, name: object, names: list[str]) -> MissingError:
     if close := difflib.get_close_matches(str(name), names, n=1):
         hint = f"Did you mean {close[0]!r}?"
@@ -107,13 +114,18 @@ class Shelf(Mapping[str, V]):
             if current and not edited and self._identity(current.value) == self._identity(value):
                 return value
             first = current or next(filter(None, map(self._valid, copies)), None)
-            created = first.created if first else datetime.now(UTC).isoformat("T", "microseconds")
+            created = first.created if first else _now()
             content = files.encode({"created": created, **self._lay_out(value, folder)})
             if edited:
                 self._keep(folder, files.read(newest))
             self._keep(folder, content)
             files.write(newest, content)
         return value
+
+    def first_files(self, packed: Packed) -> dict[str, bytes]:
+        """All the files of a new folder."""
+        content = files.encode({"created": _now(), **packed.fields})
+        return {**packed.parts, "versions/0001.json": content, self.file: content}
 
     def versions(self, name: str) -> list[V]:
         """Every valid version under a name, the newest last. Empty if the name is unknown."""
@@ -228,3 +240,7 @@ class Shelf(Mapping[str, V]):
     def _keep(self, folder: Path, content: bytes) -> None:
         last = max((int(path.stem) for path in self._copies(folder)), default=0)
         files.write(folder / "versions" / f"{last + 1:04}.json", content)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat("T", "microseconds")

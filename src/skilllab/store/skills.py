@@ -2,12 +2,30 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from skilllab.core.demo import Demo
 from skilllab.core.skill import Skill
+from skilllab.core.skill_md import slug
 from skilllab.core.values import Json, digest
-from skilllab.store import files
-from skilllab.store.shelf import Shelf
+from skilllab.store import files, skill_md
+from skilllab.store.shelf import Packed, Shelf
+
+GENERATED = "versions/generated.md"
+"""SKILL.md as the program alone gives it. What differs from this is a person's."""
+
+
+class Prose(NamedTuple):
+    base: str
+    edited: str
+
+
+def pack(skill: Skill, prose: Prose | None) -> Packed:
+    fresh = skill.markdown
+    page = skill_md.merged(prose.base or fresh, prose.edited, fresh) if prose else fresh
+    texts = {skill_md.FILE: page, GENERATED: fresh}
+    parts = {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
+    return Packed(skill.model_dump(mode="json"), parts)
 
 
 class Skills(Shelf[Skill]):
@@ -30,18 +48,30 @@ class Skills(Shelf[Skill]):
 
     def _folder(self, name: str) -> Path:
         """Named as in SKILL.md, which the Agent Skills format requires."""
-        slug = Skill.model_construct(name=name).slug  # type: ignore[call-arg]
-        return self._root / (slug or files.file_name(name))
+        return self._root / (slug(name) or files.file_name(name))
 
     def _parse(self, fields: dict[str, Json], path: Path) -> Skill:
         return files.validate(Skill, fields, path)
 
+    def prose(self, name: str) -> Prose | None:
+        """What a person made of a skill's SKILL.md, if anything."""
+        folder = self._folder(name)
+        page, original = folder / skill_md.FILE, folder / GENERATED
+        if not page.exists():
+            return None
+        edited = files.read(page).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        if original.exists():
+            base = files.read(original).decode(errors="replace")
+        else:  # the folder was copied here by hand
+            base = next((skill.markdown for skill in reversed(self.versions(name))), "")
+        return None if edited == base else Prose(base, edited)
+
     def _lay_out(self, value: Skill, folder: Path) -> dict[str, Json]:
-        page = folder / "SKILL.md"
-        if page.exists():
-            prose = files.read(page)
-            if all(prose != known.markdown.encode() for known in self.versions(value.name)[::-1]):
-                files.write(folder / "versions" / f"SKILL-{digest(prose.hex())}.md", prose)
-        files.write(page, value.markdown.encode())
-        fields: dict[str, Json] = value.model_dump(mode="json")
+        prose = self.prose(value.name)
+        fields, parts = pack(value, prose)
+        if prose:
+            earlier = files.read(folder / skill_md.FILE)
+            files.write(folder / "versions" / f"SKILL-{digest(prose.edited)}.md", earlier)
+        for name, content in parts.items():
+            files.write(folder / name, content)
         return fields

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from skilllab.core.errors import StoreError
 from skilllab.store import files
+from skilllab.store.applets import Applets
 from skilllab.store.demos import Demos
+from skilllab.store.protocols import Protocols
 from skilllab.store.runs import Runs
 from skilllab.store.sites import Logins, Sites
 from skilllab.store.skills import Skills
 
-GITIGNORE = b"logins/\ndownloads/\nlocks/\nruns.sqlite*\n.*.tmp\n"
+GITIGNORE = b"logins/\ndownloads/\nlocks/\ncomposer/\nreports/\n*.sqlite*\n.*.tmp\n"
 PATIENCE = 120
 """Seconds to wait for another writer."""
 
@@ -23,11 +25,13 @@ class Workspace:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().resolve()
         self.locks = self.path / "locks"
-        self.demos = Demos(self.path / "demos", self._writing)
-        self.skills = Skills(self.path / "skills", self._writing)
-        self.sites = Sites(self.path / "sites", self._writing)
-        self.logins = Logins(self.path / "logins", self._writing)
-        self.runs = Runs(self.path / "runs.sqlite", self._writing)
+        self.demos = Demos(self.path / "demos", self.writing)
+        self.skills = Skills(self.path / "skills", self.writing)
+        self.protocols = Protocols(self.path / "protocols", self.writing)
+        self.applets = Applets(self.path / "applets", self.writing)
+        self.sites = Sites(self.path / "sites", self.writing)
+        self.logins = Logins(self.path / "logins", self.writing)
+        self.runs = Runs(self.path / "runs.sqlite", self.writing)
         marker = self.path / "workspace.json"
         with files.accessing(self.path):
             self.is_new = not marker.exists()
@@ -55,7 +59,8 @@ class Workspace:
         return f"<Workspace {self.path.name}>"
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
+        """One writer at a time, among all threads and processes. It cannot be nested."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.locks / "write.lock", timeout=PATIENCE)
