@@ -20,7 +20,7 @@ from skilllab.core.tool import Call
 from skilllab.core.values import Json
 from skilllab.recording import Recording
 from skilllab.runtime.background import wait
-from skilllab.runtime.hosting import Host, protocols_of
+from skilllab.runtime.hosting import delivering, protocols_of
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.widgets.cards import ToolList
 
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from ipywidgets import Widget
 
 T = TypeVar("T")
+PROTOCOLS = "protocols"
+"""Their group among the tools that the lab hosts on a page."""
 
 
 class Page:
@@ -41,7 +43,6 @@ class Page:
         self.session = session
         self.mouse = Mouse(session)
         self.keyboard = Keyboard(session)
-        self._host = Host(session.context, session.site.origin)
 
     @property
     def site(self) -> Site:
@@ -193,11 +194,13 @@ class Page:
 
     def add_protocols(self, *protocols: Protocol | Skill | Iterable[Protocol | Skill]) -> None:
         """Offers protocols, or those of skills, as the page's `skill_*` tools."""
-        self._do(self._host.add(protocols_of(protocols)))
+        self._do(self.session.host.add(PROTOCOLS, map(delivering, protocols_of(protocols))))
 
     def remove_protocols(self, *protocols: Protocol | Skill | Iterable[Protocol | Skill]) -> None:
         """Takes these back, or else all."""
-        self._do(self._host.remove(protocols_of(protocols or self._host.protocols.values())))
+        host = self.session.host
+        names = [protocol.tool_name for protocol in protocols_of(protocols)]
+        self._do(host.remove(PROTOCOLS, names if protocols else host.group(PROTOCOLS)))
 
     def stop_run(self) -> None:
         """Stops the skill or agent that is running on this page, as the live view's button does."""

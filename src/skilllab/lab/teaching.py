@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from skilllab.agents import Model
+from skilllab.core.applet import Applet
 from skilllab.core.demo import Demo
 from skilllab.core.errors import UsageError, require
 from skilllab.core.program.questions import Question
@@ -16,19 +17,19 @@ from skilllab.runtime.background import submit, wait
 class Teaching(Base):
     def open(
         self,
-        site: str | Site,
+        site: str | Site | Applet,
         *,
         seed: int | None = None,
         login: str | None = None,
         sandbox: bool = False,
         headed: bool = False,
     ) -> Page:
-        """Opens a bundled site, an address or a Site in a fresh context.
+        """Opens a bundled site, an address, a Site or an applet in a fresh context.
 
         `login` names a saved login, and `headed` opens a real window in place of the live view.
         """
         self._check_open()
-        require("site", site, str | Site, "a name, an address or an sl.Site")
+        require("site", site, str | Site | Applet, "a name, an address, an sl.Site or an applet")
         require("seed", seed, int | None, "a whole number")
         return Page(wait(self._stage.open(site, seed, login, sandbox=sandbox, headed=headed)))
 

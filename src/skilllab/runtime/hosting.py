@@ -1,20 +1,48 @@
-"""Offers protocols on a page as WebMCP tools of its own, beside the site's."""
+"""Offers tools on a page as WebMCP tools of its own, beside the site's. Python answers them."""
 
 import asyncio
 import json
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 
 from skilllab.browser import scripts
 from skilllab.browser.context import Context
+from skilllab.browser.frame import Frame, Realm
 from skilllab.browser.protocol import Channel, Gone, Message
 from skilllab.browser.signal import until
 from skilllab.browser.tab import Tab
-from skilllab.core.errors import UsageError
+from skilllab.core.errors import SkillLabError, ToolError, UsageError
 from skilllab.core.protocol import Protocol
+from skilllab.core.site import origin_of
 from skilllab.core.skill import Skill
+from skilllab.core.tool import Caller, Tool
+from skilllab.core.values import Json
+from skilllab.runtime.schemas import fault
 
 LISTING_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A call to a hosted tool. Its arguments fit the tool's schema."""
+
+    arguments: dict[str, Json]
+    caller: Caller
+    """The lab's own callers never go through the page, so a script cannot pass for one."""
+    tab: Tab
+    if_cut_off: Callable[[Json], None]
+    """Leaves an answer for a caller in the page, to be given if its document goes first."""
+
+
+@dataclass(frozen=True)
+class Hosted:
+    tool: Tool
+    handle: Callable[[Asked], Awaitable[Json]]
+    """Gives the result, or raises a `SkillLabError`."""
+    origin: str | None = None
+    """The only one whose documents get it. By default, the site's."""
 
 
 def protocols_of(sources: Iterable[object]) -> tuple[Protocol, ...]:
@@ -30,63 +58,154 @@ def protocols_of(sources: Iterable[object]) -> tuple[Protocol, ...]:
     return tuple(found.values())
 
 
+def delivering(protocol: Protocol) -> Hosted:
+    async def deliver(_: Asked) -> str:
+        return protocol.text
+
+    tool = Tool(
+        name=protocol.tool_name,
+        description=protocol.summary,
+        input_schema=protocol.input_schema,
+        annotations={"readOnly": True},
+    )
+    return Hosted(tool, deliver)
+
+
 class Host:
-    """The tools come back with each document of the origin, in every tab, and on no other."""
+    """The tools come back with each document of their origin, in every tab, and on no other."""
 
     def __init__(self, context: Context, origin: str) -> None:
-        self.protocols: dict[str, Protocol] = {}
         self._context = context
         self._origin = origin
+        self._groups: dict[str, dict[str, Hosted]] = {}
         self._scripts: list[tuple[Channel, asyncio.Future[Message]]] = []
+        self._calls: set[asyncio.Task[None]] = set()
         context.joined.connect(self._arm)
+        context.heard.connect(self._heard)
 
-    async def add(self, protocols: Iterable[Protocol]) -> None:
-        """One that has the name of an earlier one takes its place."""
-        added = {protocol.tool_name: protocol for protocol in protocols}
-        if taken := (added.keys() - self.protocols.keys()) & self._listed():
-            raise UsageError(f"The page has a tool {min(taken)} already. Rename the protocol.")
-        await self._offer(self.protocols | added)
+    def group(self, name: str) -> dict[str, Hosted]:
+        return dict(self._groups.get(name, {}))
 
-    async def remove(self, protocols: Iterable[Protocol]) -> None:
-        gone = {protocol.tool_name for protocol in protocols}
-        await self._offer({name: p for name, p in self.protocols.items() if name not in gone})
-
-    async def _offer(self, protocols: dict[str, Protocol]) -> None:
-        context, dropped = self._context, self.protocols.keys() - protocols.keys()
-        context.prompts.check_clear()
-        self.protocols = protocols
+    def put(self, group: str, tools: Iterable[Hosted]) -> None:
+        """Offers these in place of the group's earlier ones. A site's own tool keeps its name."""
+        self._groups[group] = {hosted.tool.name: hosted for hosted in tools}
         for channel, added in self._scripts:
-            with suppress(Gone):
-                await channel.send("Page.removeScriptToEvaluateOnNewDocument", **await added)
+            added.add_done_callback(partial(_remove_script, channel))
         self._scripts.clear()
-        offered: dict[Tab, list[str]] = {}
-        for tab in context.tabs:
+        for tab in self._context.tabs:
             self._arm(tab, tab.channel)
             with suppress(Gone):  # its next document will have them
-                offered[tab] = await tab.main.lab.value(self._source)
-        due = set(offered.get(context.tab, ()))
-        await until(
-            context.changed,
-            lambda: context.closed or (due <= self._listed() and not dropped & self._listed()),
-            LISTING_SECONDS,
-        )
+                tab.main.lab.post(self._source)
+
+    async def offer(self, group: str, tools: Iterable[Hosted]) -> None:
+        """As `put`, and waits until the page in front lists just what it should."""
+        context, before = self._context, set(self._ours())
+        self.put(group, tools)
+        if context.closed or context.prompts.dialog:
+            return
+        with suppress(Gone, TimeoutError):
+            async with asyncio.timeout(LISTING_SECONDS):
+                due = set(await context.tab.main.lab.value(self._source))
+                await until(
+                    context.changed,
+                    lambda: context.closed or self._listed() & (before | due) == due,
+                    None,
+                )
+
+    async def add(self, group: str, tools: Iterable[Hosted]) -> None:
+        """One that has the name of an earlier one takes its place."""
+        self._context.prompts.check_clear()
+        added, kept = {hosted.tool.name: hosted for hosted in tools}, self.group(group)
+        if taken := (added.keys() - kept.keys()) & self._listed():
+            raise UsageError(f"The page has a tool {min(taken)} already. Give yours another name.")
+        await self.offer(group, (kept | added).values())
+
+    async def remove(self, group: str, names: Iterable[str]) -> None:
+        gone = set(names)
+        await self.offer(group, [each for n, each in self.group(group).items() if n not in gone])
+
+    @property
+    def _tools(self) -> dict[str, Hosted]:
+        return {name: each for group in self._groups.values() for name, each in group.items()}
 
     def _listed(self) -> set[str]:
         return {offer.tool.name for offer in self._context.webmcp.offers(self._context.tab)}
 
+    def _ours(self) -> list[str]:
+        front = None if self._context.closed else self._context.tab.main
+        return [name for frame, name in self._context.webmcp.handlers if frame is front]
+
     @property
     def _source(self) -> str:
         tools = [
-            {"name": name, "description": p.summary, "inputSchema": p.input_schema, "text": p.text}
-            for name, p in self.protocols.items()
+            {
+                "origin": hosted.origin or self._origin,
+                "name": name,
+                "description": hosted.tool.description,
+                "inputSchema": hosted.tool.input_schema,
+                "annotations": {f"{key}Hint": on for key, on in hosted.tool.annotations.items()},
+            }
+            for name, hosted in self._tools.items()
         ]
-        return f"hostProtocols(...{json.dumps([self._origin, tools])})"
+        return f"hostTools(JSON.parse({json.dumps(json.dumps(tools))}))"
 
     def _arm(self, tab: Tab, channel: Channel) -> None:
-        if self.protocols and channel is tab.channel:
+        if channel is tab.channel and self._tools:
+            tab.left_document.connect(self._forget)
             added = channel.send(
                 "Page.addScriptToEvaluateOnNewDocument",
                 source=self._source,
                 worldName=scripts.WORLD,
             )
             self._scripts.append((channel, added))
+
+    def _forget(self, frame: Frame) -> None:
+        handlers = self._context.webmcp.handlers
+        for key in [key for key in handlers if key[0] is frame]:
+            del handlers[key]
+
+    def _heard(self, tab: Tab, frame: Frame, message: Message) -> None:
+        if frame is not tab.main:
+            return
+        if message["type"] == "hosting":
+            self._forget(frame)
+            for name in message["names"]:
+                self._context.webmcp.handlers[frame, name] = partial(self._handle, tab, name)
+        elif message["type"] == "hostedCall":
+            self._calls.add(task := asyncio.create_task(self._answer(tab, frame.lab, message)))
+            task.add_done_callback(self._calls.discard)
+
+    async def _answer(self, tab: Tab, realm: Realm, call: Message) -> None:
+        def tell(function: str, answer: Json) -> None:
+            realm.post(f"{function}({call['id']}, {json.dumps(json.dumps(answer))})")
+
+        if_cut_off = partial(tell, "answerIfCutOff")
+        try:
+            result = await self._handle(tab, call["tool"], call["input"], "page", if_cut_off)
+        except SkillLabError as error:  # WebMCP would keep a thrown message from the caller
+            said = error.reason if isinstance(error, ToolError) else str(error)
+            result = {"isError": True, "content": [{"type": "text", "text": said}]}
+        except BaseException:
+            tell("answerCall", {"isError": True, "content": []})
+            raise
+        tell("answerCall", result)
+
+    async def _handle(
+        self,
+        tab: Tab,
+        name: str,
+        arguments: dict[str, Json],
+        caller: Caller,
+        if_cut_off: Callable[[Json], None] = lambda _: None,
+    ) -> Json:
+        hosted = self._tools.get(name)
+        if hosted is None or origin_of(tab.main.url) != (hosted.origin or self._origin):
+            raise ToolError(name, "it is not offered on this page.", "tool_missing")
+        if problem := fault(hosted.tool.input_schema, arguments):
+            raise ToolError(name, problem, "invalid_input")
+        return await hosted.handle(Asked(arguments, caller, tab, if_cut_off))
+
+
+def _remove_script(channel: Channel, added: asyncio.Future[Message]) -> None:
+    if not added.cancelled() and added.exception() is None:
+        channel.send("Page.removeScriptToEvaluateOnNewDocument", **added.result())
