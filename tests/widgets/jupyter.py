@@ -93,7 +93,7 @@ def listening_at(log):
     announced = re.search(r"http://127\.0\.0\.1:([1-9]\d*)/", log)
     with socket.socket() as probe:
         if announced and probe.connect_ex(("127.0.0.1", int(announced[1]))) == 0:
-            return announced[0].removesuffix("/")
+            return f"http://localhost:{announced[1]}"  # passkeys need a host name
     return None
 
 

@@ -1,7 +1,6 @@
 """The person's side of the desk. Only the notebook's API and the cards are given one."""
 
 import asyncio
-from contextlib import suppress
 
 from skilllab.core.decision import WRITE, Decision, Request, Status
 from skilllab.core.errors import UsageError
@@ -90,6 +89,8 @@ class Authority:
         return await self.desk.write(lambda: self.passkeys.authorize(operation, assertion, by))
 
     async def _undecided(self, id: str) -> Request:
+        if self.desk.is_closed:
+            raise UsageError("This lab is closed. Open it again, and look in lab.decisions.")
         decision = await self.desk.get(id)
         if decision.status != "pending":
             raise _too_late(decision)
@@ -101,20 +102,13 @@ class Authority:
 
     async def _sequel(self, request: Request) -> Decision:
         """Waits until approved work has ended, or has come back with another request."""
-        desk = self.desk
-        changed = asyncio.Event()
-        stop = desk.watch(changed.set)
-        with suppress(TimeoutError):
-            try:
-                async with asyncio.timeout(WAIT_SECONDS):
-                    while (await desk.get(request.id)).is_open:
-                        if await desk.read(lambda: desk.requests.has_sequel(request.id)):
-                            break
-                        await changed.wait()
-                        changed.clear()
-            finally:
-                stop()
-        return await desk.get(request.id)
+        desk, id = self.desk, request.id
+
+        def is_over() -> bool:
+            return not desk.requests.get(id).is_open or desk.requests.has_sequel(id)
+
+        await desk.until(lambda: desk.read(is_over), bool, WAIT_SECONDS)
+        return await desk.get(id)
 
 
 def _too_late(decision: Decision) -> UsageError:

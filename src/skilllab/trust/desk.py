@@ -4,6 +4,7 @@ This is the side of those who ask. Deciding is in `authority.py`, which no tool 
 """
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeAlias, TypeVar
@@ -27,6 +28,8 @@ POLL_SECONDS = 0.2
 """How soon another process's change is noticed."""
 PENDING_LIMIT = 100
 """Requests that one kind of caller may have waiting on one site."""
+SIZE_LIMIT = 10_000_000
+"""Characters of JSON in one request."""
 
 
 class Desk:
@@ -37,10 +40,11 @@ class Desk:
         self.requests = Requests(self.ledger, workspace.locks)
         self.leases = Leases(self.ledger)
         self.handlers: dict[str, Handler] = {}
-        self.opened: Signal[[Request]] = Signal()
-        """A request from this process has begun to wait for a person."""
+        self.announce: Handler | None = None
+        """Shows the person a request from this process that has begun to wait."""
         self.is_attended: Callable[[], bool] = lambda: True
         """False while nobody could answer, so that waiting would be in vain."""
+        self.is_closed = False
         self._changed: Signal[[]] = Signal()
         self._watchers = 0
         self._polling: asyncio.Task[None] | None = None
@@ -101,16 +105,12 @@ class Desk:
 
     async def wait(self, id: str, seconds: float | None = None) -> Decision:
         """Where a request stands once it has ended, or after a while: 45 s at most."""
+
+        def is_over(now: Decision) -> bool:
+            return not (self.is_attended() if now.status == "pending" else now.is_open)
+
         seconds = WAIT_SECONDS if seconds is None else min(seconds, WAIT_SECONDS)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                return await self.until(
-                    id,
-                    lambda now: (
-                        not (self.is_attended() if now.status == "pending" else now.is_open)
-                    ),
-                )
-        return await self.get(id)
+        return await self.until(lambda: self.get(id), is_over, seconds)
 
     async def get(self, id: str) -> Decision:
         return await self.read(lambda: self.requests.get(id))
@@ -126,6 +126,10 @@ class Desk:
     async def end_leases(self, run: str) -> None:
         await self.write(lambda: self.leases.end(run, "the run's end"))
 
+    async def record(self, event: str, detail: str, by: str) -> None:
+        """Puts a line in the audit log for something that took no request, such as revoking."""
+        await self.write(lambda: self.ledger.log(event, by=by, detail=detail))
+
     def watch(self, listener: Callable[[], object]) -> Callable[[], None]:
         """Tells the listener of every change, by any process. Gives what stops that."""
         disconnect = self._changed.connect(listener)
@@ -139,20 +143,29 @@ class Desk:
 
         return stop
 
-    async def until(self, id: str, holds: Callable[[Decision], bool]) -> Decision:
-        """Waits for a condition, which may also turn on things outside the ledger."""
+    async def until(
+        self,
+        look: Callable[[], Awaitable[T]],
+        holds: Callable[[T], bool],
+        seconds: float | None = None,
+    ) -> T:
+        """Looks again at each change, until the condition holds or time runs out.
+
+        The condition may also turn on things outside the ledger.
+        """
         changed = asyncio.Event()
         stop = self.watch(changed.set)
         try:
-            while True:
-                changed.clear()
-                decision = await self.get(id)
-                while not changed.is_set():
-                    if holds(decision):
-                        return decision
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout(POLL_SECONDS):
-                            await changed.wait()
+            seen = await look()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    while not holds(seen):
+                        with suppress(TimeoutError):
+                            async with asyncio.timeout(POLL_SECONDS):
+                                await changed.wait()
+                            changed.clear()
+                            seen = await look()
+            return seen
         finally:
             stop()
 
@@ -204,6 +217,7 @@ class Desk:
             self._changed.emit()
 
     async def close(self) -> None:
+        self.is_closed = True
         tasks = [*self._working, *filter(None, [self._polling])]
         for task in tasks:
             task.cancel()
@@ -217,7 +231,9 @@ class Desk:
                 await self._file(request, held=True)
             finally:
                 filed.set()
-            decision = await self.until(request.id, lambda now: now.status != "pending")
+            decision = await self.until(
+                lambda: self.get(request.id), lambda now: now.status != "pending"
+            )
             if decision.status != "approved":
                 raise _refusal(decision)
             return await self.carry_out(request.id, work)
@@ -228,6 +244,9 @@ class Desk:
 
     async def _file(self, request: Request, *, held: bool) -> Request:
         def file() -> tuple[Request, bool]:
+            if len(json.dumps(request.content)) > SIZE_LIMIT:
+                raise StepError("limit", f"Over {SIZE_LIMIT // 10**6} MB is too much for a card.")
+            self.requests.sweep()
             with self.ledger.transaction():
                 if not held and (twin := self.requests.twin(request)):
                     return twin, True
@@ -242,13 +261,13 @@ class Desk:
                 return request, True
 
         filed, is_waiting = await self.write(file)
-        if is_waiting:
-            self.opened.emit(filed)
+        if is_waiting and self.announce:
+            await self.announce(filed)
         return filed
 
     async def _poll(self) -> None:
         seen = None
-        while self._watchers:
+        while self._watchers and not self.is_closed:
             with suppress(StoreError):  # whoever reads next is told
                 if (revision := await self.read(self.ledger.revision)) != seen:
                     seen = revision

@@ -12,7 +12,9 @@ from skilllab.widgets.log import CallLog
 class Inspector(Wiring):
     def __init__(self, session: Session) -> None:
         self._log = CallLog(session.calls)
-        super().__init__(session, self.call, self._log.log_from, self._log.outcome)
+        self.session = session
+        super().__init__(self.call, self._log.log_from, self._log.outcome)
+        session.changed.connect(self.touch)
         session.called.connect(self._called)
 
     async def topics(self) -> dict[str, Json]:

@@ -1,7 +1,7 @@
 """What the live page shows and does."""
 
 import asyncio
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from skilllab.browser.keys import IS_MAC
 from skilllab.core.action import Action, Verb
@@ -15,6 +15,9 @@ from skilllab.widgets import wording
 from skilllab.widgets.frames import FrameFeed
 from skilllab.widgets.transfers import Transfers
 
+if TYPE_CHECKING:
+    from skilllab.widgets.panel import Panel
+
 SHORTCUT = "Meta" if IS_MAC else "Control"
 """The page's shortcut key, which need not be that of the person who views it."""
 PATIENCE_SECONDS = 3
@@ -27,8 +30,9 @@ class Live(Wiring):
         self._in_turn = asyncio.Lock()
         self._frames = frames = FrameFeed(self._send_frame, viewer.stream)
         files = Transfers(viewer.upload, lambda: self._downloads)
+        self.session = session
+        session.changed.connect(self.touch)
         super().__init__(
-            session,
             *(frames.watch, frames.painted, self.feed, self.act, session.save_login),
             *(viewer.pick, viewer.resize, self.selection, session.stop_run),
             *(files.begin_upload, files.upload_piece, files.finish_upload, files.download_piece),
@@ -95,4 +99,4 @@ class Live(Wiring):
 
     def _send_frame(self, number: int, jpeg: bytes) -> None:
         for panel in self.panels:
-            panel.send_frame(number, jpeg)
+            cast("Panel", panel).send_frame(number, jpeg)

@@ -9,6 +9,7 @@ from skilllab.core.errors import StepError
 from skilllab.core.tool import Tool
 from skilllab.runtime.background import wait
 from skilllab.runtime.session import Session
+from skilllab.views.cells import page_cards
 from skilllab.views.inspector import Inspector
 from skilllab.views.live import Live
 from skilllab.views.wiring import Wiring
@@ -41,7 +42,7 @@ def inspector(page: "Page") -> "Panel":
 
 
 def _wired(
-    page: "Page", view: Literal["page", "live", "inspector"], *kinds: type[Wiring]
+    page: "Page", view: Literal["page", "live", "inspector"], *kinds: type[Live | Inspector]
 ) -> "Panel":
     from skilllab.widgets.panel import Panel
 
@@ -49,20 +50,22 @@ def _wired(
     panel = Panel(
         view,
         lambda: repr(page) if view != "inspector" else f"<Tools of {page.site.name}>",
-        topics=("page", "poster", "recording", "activity", "tools", "calls"),
-        styles=("live", "inspector"),
+        topics=("page", "poster", "recording", "activity", "tools", "calls", "inbox"),
+        styles=("live", "inspector", "decisions"),
     )
 
     async def wire() -> None:
         for kind in kinds:
             await _wiring(kind, session).attach(panel)
+        if Live in kinds and (cards := page_cards(session)):
+            await cards.attach(panel)
 
     wait(wire())
     return panel
 
 
 @cache
-def _wiring(kind: type[Wiring], session: Session) -> Wiring:
+def _wiring(kind: type[Live | Inspector], session: Session) -> Wiring:
     """All of a page's widgets share one of each kind."""
     return kind(session)
 

@@ -1,39 +1,44 @@
-"""Keeps widgets in step with a page."""
+"""Keeps widgets in step with what they show."""
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from skilllab.core.values import Json
-from skilllab.runtime.session import Session
-
-if TYPE_CHECKING:
-    from skilllab.widgets.panel import Panel
+from skilllab.widgets.actions import Action
 
 REFRESH_SECONDS = 0.04
 """The least time between updates. Jupyter drops messages that come too fast."""
 
 
-class Wiring(ABC):
-    """Lives on the core's thread."""
+class Outlet(Protocol):
+    """The Python end of a view's link: a notebook's `Panel`, or another transport's."""
 
-    def __init__(self, session: Session, *actions: Callable[..., Awaitable[Json]]) -> None:
-        self.session = session
-        self.panels: list[Panel] = []
+    def offer(self, *actions: Action) -> None: ...
+
+    def show(self, **topics: Json) -> None: ...
+
+
+class Wiring(ABC):
+    """Lives on the core's thread. Call `touch` whenever the topics may have changed."""
+
+    def __init__(self, *actions: Action) -> None:
+        self.panels: list[Outlet] = []
         self._actions = actions
         self._is_stale = False
         self._refreshing: asyncio.Task[None] | None = None
-        session.changed.connect(self.touch)
 
     @abstractmethod
     async def topics(self) -> dict[str, Json]:
         """What the widgets should show now."""
 
-    async def attach(self, panel: "Panel") -> None:
+    async def attach(self, panel: Outlet) -> None:
         panel.offer(*self._actions)
         self.panels.append(panel)
         await self._publish()
+
+    def detach(self, panel: Outlet) -> None:
+        self.panels.remove(panel)
 
     def touch(self) -> None:
         self._is_stale = True

@@ -83,9 +83,11 @@ def _templates() -> "Environment":
         "duration": wording.duration,
         "fields": wording.fields,
         "jpeg_url": lambda jpeg: f"data:image/jpeg;base64,{b64encode(jpeg).decode()}",
+        "plain": wording.plain,
         "pretty": wording.pretty,
         "spans": wording.spans,
         "step_line": wording.step_line,
         "usage": wording.usage,
+        "whole": wording.whole,
     }
     return templates

@@ -14,6 +14,17 @@ TEXT_LIMIT = 20_000
 """Characters of a result that are shown."""
 BADGES = {"readOnly": "read-only", "untrustedContent": "untrusted content"}
 NAMES = re.compile(r"`([^`]+)`|\{(\w+)\}")
+DECEPTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+"""Characters that hide, or that reorder the text around them."""
+
+
+def plain(text: str) -> str:
+    """Text that reads as what it is."""
+    return DECEPTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def whole(data: Json) -> str:
+    return plain(json.dumps(data, ensure_ascii=False))
 
 
 def counted(number: int, noun: str) -> str:

@@ -22,5 +22,9 @@ export function widgetOf(makeView) {
     };
     el.append(h("div", attributes, warning, view));
   }
-  return { render };
+  /** Tells Python, even while no view is on screen, that this front end can be heard. */
+  function initialize(/** @type {{model: import("./shared/link.js").Model}} */ { model }) {
+    model.send({});
+  }
+  return { initialize, render };
 }

@@ -1,3 +1,4 @@
+import { requestsView } from "../decisions/requests.js";
 import { h, iconButton } from "../shared/dom.js";
 import { noticeBar } from "../shared/notice.js";
 import { activityView } from "./activity.js";
@@ -50,6 +51,7 @@ export function liveView(link, ...extras) {
     toolbar,
     h("div", { class: "sl-stage" }, drawer.element, screen.element),
     activityView(parts),
+    requestsView(link),
     recorder.panel,
     notice.element,
   );
