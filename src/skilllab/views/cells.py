@@ -109,7 +109,8 @@ class Cells:
             cell = self._cell
             cell.requests.add(request.id)
             if cell.cards:
-                return cell.cards.touch()
+                cell.cards.touch()
+                return
             cards = Cards(self._authority, lambda each: each.request.id in cell.requests, KEPT)
             panel = await asyncio.to_thread(cell.context.run, _panel, request)
             await cards.attach(panel)

@@ -33,7 +33,8 @@ class Panel(AnyWidget):
         """What stands for the widget where there is no kernel, as in an export."""
         self.is_heard = False
         """Whether anything has come from a front end."""
-        super().__init__()
+        # anywidget keeps one style sheet for each id, which by default is the class's name.
+        super().__init__(_anywidget_id=f"skilllab.{view}")
         self.add_traits(**{topic: Topic().tag(sync=True) for topic in topics})
         subshell.hear_at_once(self.comm)
         self.on_msg(self._receive)
