@@ -7,17 +7,22 @@ from weakref import WeakValueDictionary
 
 from skilllab.browser.chromium import Chromium
 from skilllab.browser.context import VIEWPORT, Context
+from skilllab.browser.courier import Courier
 from skilllab.browser.protocol import Message
+from skilllab.browser.seal import Seal
 from skilllab.browser.signal import until
 from skilllab.browser.tab import auto_attach
 from skilllab.core.errors import StepError
 
 
 class Browser:
-    def __init__(self, downloads: Path, *, headed: bool = False) -> None:
+    def __init__(self, downloads: Path, *, headed: bool = False, sealed: bool = False) -> None:
         self.chromium: Chromium | None = None
         self._downloads = downloads
         self._headed = headed
+        self._sealed = sealed
+        """Each of its contexts has a `Seal`."""
+        self._courier = Courier()
         self._starting = asyncio.Lock()
         self._contexts: WeakValueDictionary[str, Context] = WeakValueDictionary()
 
@@ -32,12 +37,17 @@ class Browser:
         async with self._starting:
             if self.chromium:
                 await self.chromium.close()
+            await self._courier.close()
 
     async def _new_context(self, watched: bool) -> Context:
         chromium = await self._running()
         send = chromium.channel.send
-        name = (await send("Target.createBrowserContext"))["browserContextId"]
-        context = Context(chromium, name, self._downloads, watched=watched, headed=self._headed)
+        seal = await Seal.start(self._courier, chromium.connection) if self._sealed else None
+        made = await send("Target.createBrowserContext", **(seal.proxy if seal else {}))
+        name = made["browserContextId"]
+        context = Context(
+            chromium, name, self._downloads, seal, watched=watched, headed=self._headed
+        )
         self._contexts[name] = context
         try:
             send(
@@ -70,7 +80,9 @@ class Browser:
                 return self.chromium
             if self.chromium:
                 await self.chromium.close()
-            self.chromium = chromium = await Chromium.launch(headed=self._headed)
+            self.chromium = chromium = await Chromium.launch(
+                headed=self._headed, sealed=self._sealed
+            )
             chromium.channel.on("Target.attachedToTarget", lambda e: self._attached(chromium, e))
             chromium.channel.on("Target.detachedFromTarget", self._detached)
             chromium.channel.on("Browser.downloadWillBegin", self._download_began)

@@ -60,6 +60,13 @@ HEADLESS_FLAGS = (
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,"
     "availablePointerTypes=4",
 )
+SEALED_FLAGS = (
+    # All else goes by each context's proxy. The shell and the full browser name this differently.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # a look-up can carry data too
+)
 # Chromium wants its pipe on descriptors 3 and 4. The shell also clears up if Python is killed.
 WRAPPER = (
     'profile=$1; shift; "$@" --user-data-dir="$profile" 3<&0 4<&0 </dev/null; rm -rf "$profile"'
@@ -73,8 +80,9 @@ class Chromium:
         self.channel: Channel = connection.browser
 
     @classmethod
-    async def launch(cls, *, headed: bool = False) -> Self:
+    async def launch(cls, *, headed: bool = False, sealed: bool = False) -> Self:
         command = [str(find_chromium(headed=headed)), *FLAGS, *(() if headed else HEADLESS_FLAGS)]
+        command += SEALED_FLAGS if sealed else ()
         if os.geteuid() != 0:  # Chromium has no sandbox for root
             try:
                 return await cls._start(command)

@@ -11,8 +11,10 @@ from skilllab.browser.frame import Frame
 from skilllab.browser.input import Keyboard, Mouse
 from skilllab.browser.prompts import Prompts
 from skilllab.browser.protocol import Channel, Gone, Message, crashed
+from skilllab.browser.seal import Seal
 from skilllab.browser.signal import Signal, until
 from skilllab.browser.tab import Setup, Tab
+from skilllab.browser.traffic import Traffic
 from skilllab.browser.webmcp import WebMCP
 from skilllab.core.errors import StepError
 from skilllab.core.site import origin_of
@@ -23,7 +25,14 @@ POPUP_SECONDS = 2
 
 class Context:
     def __init__(
-        self, chromium: Chromium, name: str, downloads: Path, *, watched: bool, headed: bool
+        self,
+        chromium: Chromium,
+        name: str,
+        downloads: Path,
+        seal: Seal | None,
+        *,
+        watched: bool,
+        headed: bool,
     ) -> None:
         self.chromium = chromium
         self.id = name
@@ -38,6 +47,8 @@ class Context:
         self.prompts = Prompts(self.changed)
         self.downloads = Downloads(downloads, self.changed)
         self.webmcp = WebMCP(self.changed)
+        self.seal = seal
+        self.traffic = Traffic(seal, self.changed)
         self.keyboard = Keyboard(self)
         self.mouse = Mouse(self)
         self.viewport = VIEWPORT
@@ -142,10 +153,13 @@ class Context:
             await self.chromium.channel.send(
                 "Target.disposeBrowserContext", browserContextId=self.id
             )
+        if self.seal:
+            self.seal.end()
 
     def _prepare(self, tab: Tab, channel: Channel) -> None:
         self.prompts.watch(tab, channel, choosers=not self.headed)
         self.webmcp.watch(tab, channel)
+        self.traffic.attach(tab, channel)
         if channel is not tab.channel:  # input finds such a frame by where it is painted
             self.draw_in_full()
         self.joined.emit(tab, channel)

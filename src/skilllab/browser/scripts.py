@@ -27,5 +27,6 @@ def page_world() -> str:
 @cache
 def lab_world(watched: bool) -> str:
     """Reading and acting; for a page that a person has open, also listening and viewing."""
-    extra = ("listen", "typing", "viewer", "hosting") if watched else ("rehearse",)
-    return _joined("events", "meaning", "memory", "snapshot", "aim", "fields", "session", *extra)
+    extra = ("listen", "typing", "viewer", "selectors") if watched else ("rehearse",)
+    reading = ("events", "meaning", "memory", "snapshot")
+    return _joined(*reading, "aim", "fields", "session", "hosting", *extra)

@@ -29,11 +29,15 @@ class Login(TypedDict):
     """Every origin that a tab went to or through."""
 
 
+async def read_cookies(context: Context) -> list[Message]:
+    jar = await context.chromium.channel.send("Storage.getCookies", browserContextId=context.id)
+    return list(jar["cookies"])
+
+
 async def read_login(context: Context) -> Login:
     """What the context holds now. Web storage is that of the open frames."""
-    jar = await context.chromium.channel.send("Storage.getCookies", browserContextId=context.id)
     login = Login(cookies={}, origins={}, visited=sorted(set(context.visited)))
-    for cookie in jar["cookies"]:
+    for cookie in await read_cookies(context):
         kept = {key: value for key, value in cookie.items() if key in COOKIE_KEYS}
         expiry = {} if cookie["session"] else {"expires": cookie["expires"]}
         login["cookies"]["{domain} {path} {name}".format(**cookie)] = kept | expiry

@@ -2,16 +2,20 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from skilllab.browser.frame import Frame, thrown
 from skilllab.browser.protocol import Channel, Gone, Message, ProtocolError, decode
 from skilllab.browser.results import opened
 from skilllab.browser.signal import Signal
 from skilllab.browser.tab import Tab
-from skilllab.core.errors import ToolError
+from skilllab.core.errors import SkillLabError, ToolError
 from skilllab.core.tool import Call, Caller, Tool
 from skilllab.core.values import Json
+
+Handler: TypeAlias = Callable[[dict[str, Json], Caller], Awaitable[Json]]
 
 ANSWER_AFTER_NAVIGATION_SECONDS = 3
 """A tool that navigates is answered from the new page. Others that it cuts off never are."""
@@ -47,6 +51,8 @@ class WebMCP:
         self.began: Signal[[Invocation]] = Signal()
         self.ended: Signal[[Invocation, Call]] = Signal()
         self.under_way: list[Invocation] = []
+        self.handlers: dict[tuple[Frame, str], Handler] = {}
+        """For tools that the lab hosts. Its own callers reach these without going by the page."""
         self._offers: dict[tuple[Frame, str], Offer] = {}
         self._changed = changed
 
@@ -71,6 +77,8 @@ class WebMCP:
     ) -> Call:
         """Calls a tool. Cancelling this cancels the tool. Raises `Gone` if it never started."""
         invocation = Invocation(offer, arguments, caller, quiet=quiet)
+        if handler := self.handlers.get((offer.frame, offer.tool.name)):
+            return await self._handle(invocation, handler)
         self.under_way.append(invocation)
         try:
             try:
@@ -104,6 +112,20 @@ class WebMCP:
                     None,
                     "the page went away before the tool answered",
                 )
+
+    async def _handle(self, invocation: Invocation, handler: Handler) -> Call:
+        invocation.id = ""  # Chromium does not know of it, and it outlives the document
+        self.under_way.append(invocation)
+        if not invocation.quiet:
+            self.began.emit(invocation)
+        try:
+            self._end(invocation, await handler(invocation.arguments, invocation.caller))
+        except SkillLabError as error:
+            reason = error.reason if isinstance(error, ToolError) else str(error)
+            self._end(invocation, error=reason)
+        finally:
+            self._end(invocation, error="cancelled before it answered")
+        return invocation.done.result()
 
     def _note_support(self, reply: asyncio.Future[Message]) -> None:
         if isinstance(reply.exception(), ProtocolError):

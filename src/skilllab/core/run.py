@@ -8,6 +8,7 @@ from pydantic import Field
 from skilllab.core.action import MARKS
 from skilllab.core.demo import Demo, Step
 from skilllab.core.errors import Code, StepError
+from skilllab.core.experiment import Trial
 from skilllab.core.skill import Skill
 from skilllab.core.turn import Tokens, Turn
 from skilllab.core.values import Json, Value, brief
@@ -38,6 +39,8 @@ class Run(Value):
     version: str
     site: str
     sandbox: bool = False
+    signed_in: bool = False
+    """It had a login, so what its pages showed may be private."""
     seed: int | None = None
     inputs: dict[str, Json]
     output: Json = None
@@ -47,7 +50,7 @@ class Run(Value):
     seconds: float
     tokens: Tokens = Tokens()
     screenshot: bytes | None = None
-    """The page when the run failed, as a JPEG."""
+    """The page when the run ended, as a JPEG. Most runs keep one only if they fail."""
     model: str | None = None
     replayed: bool = False
     """The model's replies came from a recording."""
@@ -56,6 +59,8 @@ class Run(Value):
     """The skill's failure from which an agent went on."""
     fix: Skill | None = None
     """A version of the skill that does as that agent did. It is not saved."""
+    trial: Trial | None = None
+    """Its place in an experiment, and the task's verdict."""
     demo: Demo | None = Field(default=None, exclude=True)
     """The run as a demonstration, if it was recorded. That is stored with the others."""
 

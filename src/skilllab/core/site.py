@@ -1,6 +1,6 @@
 """Sites, and where on one a demonstration or a run begins."""
 
-from typing import Any
+from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from skilllab.core.errors import UsageError, require
@@ -46,6 +46,9 @@ class Site(Value):
     origins: tuple[str, ...] = ()
     """Other origins that skills may visit, such as a sign-on provider."""
 
+    contained: ClassVar[bool] = False
+    """Its pages can reach nothing but its own origin."""
+
     def __init__(self, url: str, name: str | None = None, **options: Any) -> None:
         require("A site's url", url, str, "text")
         url = full_url(url)
@@ -56,6 +59,10 @@ class Site(Value):
     @property
     def origin(self) -> str:
         return origin_of(self.url)
+
+    def disposable(self) -> Self | None:
+        """This site as a sandbox, if it offers one."""
+        return self if self.sandbox else None
 
 
 class Start(Value):

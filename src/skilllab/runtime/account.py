@@ -42,6 +42,12 @@ class Account:
             self._logins.save(self.name, newer)
         self._held = now | {"visited": self.origins}
 
+    async def holds_server_cookie(self) -> bool:
+        """One that scripts cannot read, as a server's session is."""
+        if self._context.closed:
+            return False
+        return any(cookie["httpOnly"] for cookie in await storage.read_cookies(self._context))
+
     async def _read(self) -> storage.Login:
         now = await storage.read_login(self._context)
         return storage.Login(

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from skilllab.browser.fence import fenced
 from skilllab.browser.protocol import Gone, ProtocolError
+from skilllab.browser.traffic import Watch
 from skilllab.core.demo import Step
 from skilllab.core.errors import StepError
 from skilllab.core.run import Failure, Run
@@ -49,6 +49,8 @@ class Order:
     remap: Mapping[str, str]
     skills: Mapping[str, Skill]
     secrets: Mapping[str, str]
+    dry: bool = False
+    """It takes place in a sealed context, and stops where it would first write to a server."""
 
     @property
     def where(self) -> Json:
@@ -62,6 +64,8 @@ class Attempt(ABC):
 
     records = False
     """Whether it needs a context in which a demonstration can be recorded."""
+    pictured = False
+    """Whether the run keeps a picture of its last page even when it succeeds."""
 
     def __init__(
         self,
@@ -72,6 +76,7 @@ class Attempt(ABC):
         secrets: Iterable[str],
         origins: Iterable[str],
     ) -> None:
+        self.id = uuid.uuid4().hex[:16]
         self.order = order
         self.name = name
         self.version = version
@@ -131,19 +136,20 @@ class Attempt(ABC):
             error = stop
         seconds = time.perf_counter() - began
         screenshot = None
-        if error and self.session:
+        if (error or self.pictured) and self.session:
             with suppress(StepError, Gone, ProtocolError, TimeoutError):
                 async with asyncio.timeout(EVIDENCE_SECONDS):
-                    error = await self._diagnosed(self.session, error)
+                    error = error and await self._diagnosed(self.session, error)
                     screenshot = await safe_picture(self.session)
             if self.session.context.prompts.dialog and self.steps:  # leave the page usable
                 self.session.context.prompts.answer(False, None)
         run = Run(
-            id=uuid.uuid4().hex[:16],
+            id=self.id,
             skill=self.name,
             version=self.version,
             site=order.site.name,
             sandbox=order.site.sandbox,
+            signed_in=bool(self.session and self.session.signed_in),
             seed=order.seed,
             inputs=self._storable_inputs(),
             output=output,
@@ -187,12 +193,12 @@ class Attempt(ABC):
                 self._stopped = True
                 deadline.reschedule(0)
 
-        session.activity = Activity(self.name, stop)
+        session.activity, session.attempt = Activity(self.name, stop), self
         session.changed.emit()
         try:
             yield
         finally:
-            session.activity = None
+            session.activity = session.attempt = None
             session.changed.emit()
 
     async def _within_bounds(self, session: Session, fresh: bool) -> Json:
@@ -202,7 +208,7 @@ class Attempt(ABC):
         if session.site.origin != order.site.origin:
             bounds.check_address(context.tab.main.url)
         try:
-            with fenced(context, bounds.lets_tab_go):
+            with context.traffic.watched(Watch(bounds.lets_tab_go)):
                 if fresh:
                     await self._go_to_start(session, bounds)
                 return await self.perform(session)

@@ -1,11 +1,12 @@
 """One context on one site: what a page that the user holds, or a run, works with."""
 
 import asyncio
+import uuid
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from skilllab.browser.context import Context
 from skilllab.browser.frame import Frame
@@ -26,11 +27,15 @@ from skilllab.core.values import Json
 from skilllab.runtime.account import Account
 from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.gate import Gate
+from skilllab.runtime.hosting import Host
 from skilllab.runtime.recording import Recording
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.secrets import Mask, secret_arguments
 from skilllab.runtime.world import LiveWorld
 from skilllab.store import Workspace
+
+if TYPE_CHECKING:
+    from skilllab.runtime.attempt import Attempt
 
 T = TypeVar("T")
 TIMEOUT_SECONDS = 30.0
@@ -55,12 +60,14 @@ class Session:
         lab_secrets: Mapping[str, str],
         seed: int | None = None,
     ) -> None:
+        self.id = uuid.uuid4().hex[:16]
         self.context = context
         self.site = site
         self.seed = seed
         self.account = Account(context, workspace.logins)
         self.screen = Screen(context)
         self.screencast = Screencast(context)
+        self.host = Host(context, site.origin)
         self.changed = context.changed
         self.called: Signal[[Call]] = Signal()
         self.calls: deque[Call] = deque(maxlen=LOGGED_CALLS)
@@ -68,7 +75,10 @@ class Session:
         self.running = asyncio.Lock()
         """Held by a run, so that two never act on one page at once."""
         self.activity: Activity | None = None
-        self._workspace = workspace
+        self.dry = False
+        """Its context is sealed, and a step that tries to reach a server stops as `would_write`."""
+        self.attempt: Attempt | None = None
+        self.workspace = workspace
         self._lab_secrets = lab_secrets
         self._secrets: dict[str, str] = {}
         self._passwords: dict[int, str] = {}
@@ -107,6 +117,11 @@ class Session:
     @property
     def login(self) -> str | None:
         return self.account.name
+
+    @property
+    def signed_in(self) -> bool:
+        """Whether it began from a saved login, or has been given a password or the like."""
+        return bool(self.login or self._passwords or self._secrets)
 
     def keep_secret(self, values: Mapping[str, Json]) -> None:
         self._secrets |= {str(value): name for name, value in values.items()}
@@ -213,7 +228,9 @@ class Session:
             end = await self.within(TIMEOUT_SECONDS, "Settling", recording.recorder.scene())
         await self.discard_recording()
         demo = recording.demo(end)
-        await asyncio.to_thread(self._workspace.demos.save, demo)
+        signed_in = self.signed_in or await self.account.holds_server_cookie()
+        demo = demo.model_copy(update={"signed_in": signed_in})
+        await asyncio.to_thread(self.workspace.demos.save, demo)
         return demo
 
     async def discard_recording(self) -> None:

@@ -1,22 +1,21 @@
 """Opens sessions on sites, each in a context that nothing has used, and makes runs in them."""
 
 import asyncio
-from collections import deque
-from collections.abc import Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
+from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from skilllab.browser.browser import Browser
-from skilllab.browser.context import Context
-from skilllab.core.errors import SkillLabError, UsageError, require
+from skilllab.browser.signal import Signal
+from skilllab.core.errors import UsageError, require
 from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of, path_of
 from skilllab.runtime.attempt import Attempt, Order
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
+from skilllab.runtime.spares import Spares
 from skilllab.sites import Bundled
 from skilllab.store import Workspace
-
-SPARE_CONTEXTS = 1
 
 
 def seeded(url: str, seed: int | None) -> str:
@@ -41,16 +40,28 @@ class Stage:
         self._bundled = Bundled()
         self.browser = Browser(workspace.downloads)
         self._headed = Browser(workspace.downloads, headed=True)
+        self._sealed = Browser(workspace.downloads, sealed=True)
+        self.resolvers: list[Callable[[Any], Awaitable[Site | None]]] = []
+        """Each knows further sites, by name or by what stands for one."""
+        self.opened: Signal[[Session, bool]] = Signal()
+        """A session is about to go to its first page; and whether it is the person's own."""
         self._sessions: set[Session] = set()
-        self._spares: deque[asyncio.Task[Context]] = deque()
+        self._spares = {browser: Spares(browser) for browser in (self.browser, self._sealed)}
         self._chores: set[asyncio.Task[None]] = set()
 
-    async def _site(self, site: str | Site) -> Site:
+    def is_bundled(self, name: str) -> bool:
+        return name in self._bundled.names
+
+    async def site(self, site: str | Site) -> Site:
         """A site as the user names it. A Site is remembered as where its name now leads."""
         if isinstance(site, Site):
-            if site.name in self._bundled.names:
+            if site.contained:
+                return site
+            if self.is_bundled(site.name) or await self._resolved(site.name):
                 raise UsageError(f"{site.name!r} is a bundled site. Give yours another name.")
             return self._workspace.sites.save(site)
+        if resolved := await self._resolved(site):
+            return resolved
         if site in self._bundled.names:
             return await self._bundled.site(site)
         if "://" not in site and site in self._workspace.sites:
@@ -62,24 +73,28 @@ class Stage:
             )
         return Site(site)
 
-    async def _site_of(self, start: Start) -> Site:
+    async def site_of(self, start: Start) -> Site:
         """Where the site of a demonstration is now."""
+        if resolved := await self._resolved(start.site):
+            return resolved
         if start.site in self._bundled.names:
             return await self._bundled.site(start.site)
         return self._workspace.sites.get(start.site) or Site(start.origin, start.site)
 
     async def start_of(self, named: str | Site) -> Start:
         """The front page of a site."""
-        site = await self._site(named)
+        site = await self.site(named)
         return Start(site=site.name, origin=site.origin, path=path_of(site.url))
 
     async def open(
         self, named: str | Site, seed: int | None, login: str | None, *, sandbox: bool, headed: bool
     ) -> Session:
         """A page of the person's own, which is a sandbox only if they say so."""
-        site = (await self._site(named)).model_copy(update={"sandbox": sandbox})
-        browser = self._headed if headed else self.browser
-        session = await self._session(await browser.new_context(watched=True), site, seed, login)
+        site = (await self.site(named)).model_copy(update={"sandbox": sandbox})
+        if headed and site.contained:
+            raise UsageError(f"{site.name} cannot have a window. See it in the live view.")
+        browser = self._headed if headed else self._browser_for(site)
+        session = await self._session(browser, site, seed, login, watched=True, own=True)
         self._sessions = {*(each for each in self._sessions if not each.closed), session}
 
         async def arrive() -> None:
@@ -108,7 +123,7 @@ class Stage:
         if not timeout > 0:
             raise UsageError(f"timeout is {timeout!r}. Give a number of seconds above 0.")
         remap = {origin_of(full_url(a)): origin_of(full_url(b)) for a, b in (origins or {}).items()}
-        site = await self._site_of(start)
+        site = await self.site_of(start)
         if elsewhere := remap.get(site.origin) or remap.get(start.origin):
             site = site.model_copy(update={"url": elsewhere, "sandbox": False})
         if on:
@@ -137,8 +152,7 @@ class Stage:
             if on:
                 return on
             order = attempt.order
-            making = self.browser.new_context(watched=True) if attempt.records else self._fresh()
-            return await self._session(await making, order.site, order.seed, order.login)
+            return await self._new(order.site, order.seed, order.login, order.dry, attempt.records)
 
         try:
             run = await attempt.run(session, fresh=on is None)
@@ -147,54 +161,82 @@ class Stage:
             return run
         finally:
             if on is None and attempt.session:
-                self._later(attempt.session.context.close())
-                self._prepare()
+                self._dispose(attempt.session)
+
+    @asynccontextmanager
+    async def fresh(
+        self, site: Site, seed: int | None, login: str | None, *, dry: bool = False
+    ) -> AsyncIterator[Session]:
+        """A blank session that nobody watches, in a context that is closed afterwards.
+
+        A `dry` one can read pages until its first write. From then on nothing reaches a server.
+        """
+        session = await self._new(site, seed, login, dry, watched=False)
+        try:
+            yield session
+        finally:
+            self._dispose(session)
 
     async def expect_run(self) -> None:
         """Prepares for a first run, unless that would start the browser."""
         if self.browser.chromium and self.browser.chromium.alive:
-            self._prepare()
-
-    def _prepare(self) -> None:
-        """Starts making the context that the next run will use."""
-        while len(self._spares) < SPARE_CONTEXTS:
-            self._spares.append(asyncio.create_task(self._spare()))
-
-    async def _spare(self) -> Context:
-        context = await self.browser.new_context(watched=False)
-        if asyncio.current_task() in self._spares:  # no run is waiting for it yet
-            await context.tab.warm_up()
-        return context
+            self._spares[self.browser].prepare()
 
     async def close(self) -> None:
         try:
             await asyncio.gather(*(session.close() for session in self._sessions))
         finally:
-            await asyncio.gather(*self._spares, *self._chores, return_exceptions=True)
-            await asyncio.gather(self.browser.close(), self._headed.close(), self._bundled.close())
+            spares = (each.finish() for each in self._spares.values())
+            await asyncio.gather(*spares, *self._chores, return_exceptions=True)
+            closing = (self.browser, self._headed, self._sealed, self._bundled)
+            await asyncio.gather(*(each.close() for each in closing))
 
-    async def _fresh(self) -> Context:
-        if self._spares:
-            try:
-                spare = await self._spares.popleft()
-                await spare.tab.channel.send("Runtime.evaluate", expression="0")
-            except SkillLabError:  # it went down with its browser
-                pass
-            else:
-                return spare
-        return await self.browser.new_context(watched=False)
+    async def _resolved(self, named: object) -> Site | None:
+        for resolve in self.resolvers:
+            if site := await resolve(named):
+                return site
+        return None
+
+    def _browser_for(self, site: Site) -> Browser:
+        return self._sealed if site.contained else self.browser
+
+    async def _new(
+        self, site: Site, seed: int | None, login: str | None, dry: bool, watched: bool
+    ) -> Session:
+        browser = self._sealed if dry else self._browser_for(site)
+        session = await self._session(browser, site, seed, login, watched=watched, own=False)
+        session.dry = dry
+        return session
 
     async def _session(
-        self, context: Context, site: Site, seed: int | None, login: str | None
+        self,
+        browser: Browser,
+        site: Site,
+        seed: int | None,
+        login: str | None,
+        *,
+        watched: bool,
+        own: bool,
     ) -> Session:
+        context = await (
+            browser.new_context(watched=True) if watched else self._spares[browser].take()
+        )
         try:
+            if seal := context.seal:
+                seal.is_reading = not site.contained
+                seal.passes = [f"{site.origin}/"] if site.contained else []
             session = Session(context, site, self._workspace, self._secrets, seed)
             if login:
                 await session.account.use(login)
+            self.opened.emit(session, own)
         except BaseException:
             await context.close()
             raise
         return session
+
+    def _dispose(self, session: Session) -> None:
+        self._later(session.context.close())
+        self._spares[self._sealed if session.context.seal else self.browser].prepare()
 
     def _later(self, chore: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(chore)

@@ -59,6 +59,7 @@ async function settle() {
     waited = true;
     await progress(until - native.now());
   }
+  await /** @type {any} */ (window).skilllab?.idle?.();
   acted();
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")

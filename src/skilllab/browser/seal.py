@@ -1,0 +1,88 @@
+"""The network block: a context whose every connection goes to a proxy that refuses it.
+
+Interception alone would miss a worker's socket, a closing page's beacon and WebRTC. Here it is
+only the way out: the lab itself makes the few requests that may pass, and hands in the responses.
+"""
+
+import asyncio
+from contextlib import suppress
+from typing import Self
+from urllib.parse import unquote
+
+from skilllab.browser.courier import Courier
+from skilllab.browser.outgoing import READING_METHODS, outgoing
+from skilllab.browser.protocol import Connection, Message
+from skilllab.core.decision import Outgoing
+
+DECORATION = ("Font", "Stylesheet", "Media", "Image", "Manifest", "TextTrack")
+"""Kinds of request that a page makes in order to look right."""
+REMEMBERED = 200
+REFUSAL = b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+
+
+class Seal:
+    def __init__(self, courier: Courier) -> None:
+        self.passes: list[str] = []
+        """Requests pass if their address begins with one of these."""
+        self.is_reading = False
+        """So that a page can load, requests with a reading method pass too."""
+        self.written: list[Outgoing] = []
+        """What passed with a writing method."""
+        self.refused: list[Outgoing] = []
+        """What was stopped once reading had ended, and any socket. Decoration is left out."""
+        self.refused_early: list[Outgoing] = []
+        """What was stopped while the page was loading."""
+        self._courier = courier
+        self._read: dict[str, Message] = {}
+
+    @classmethod
+    async def start(cls, courier: Courier, connection: Connection) -> Self:
+        seal = cls(courier)
+        seal._server = await asyncio.start_server(seal._refuse, "127.0.0.1", 0)
+        seal._forget = connection.on_lost.connect(seal.end)
+        return seal
+
+    @property
+    def proxy(self) -> Message:
+        """The settings of a context. Without the second, Chromium would reach loopback directly."""
+        port = self._server.sockets[0].getsockname()[1]
+        return {"proxyServer": f"http://127.0.0.1:{port}", "proxyBypassList": "<-loopback>"}
+
+    async def answer(self, request: Message, kind: str) -> Message | None:
+        """A response, or None. What was read before is given again, so a page can be reloaded."""
+        url, reads = request["url"], request["method"] in READING_METHODS
+        if url.startswith(tuple(self.passes)) and ".." not in unquote(url):
+            if not reads:
+                self.written.append(outgoing(request))
+            return await self._courier.carry(request)
+        if reads and self.is_reading:
+            response = await self._courier.carry(request)
+            if response and request["method"] == "GET":
+                self._read[url] = response
+            return response
+        if request["method"] == "GET" and url in self._read:
+            return self._read[url]
+        if kind not in DECORATION:
+            _note(self.refused_early if self.is_reading else self.refused, outgoing(request))
+        return None
+
+    def end(self) -> None:
+        """For when the context has gone."""
+        self._forget()
+        self._server.close()
+        self._read.clear()
+
+    async def _refuse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            with suppress(ValueError, OSError):  # a connection made just in case says nothing
+                method, address, _ = (await reader.readline()).decode().split()
+                noted = self.refused if method == "CONNECT" or not self.is_reading else []
+                _note(noted, Outgoing(method=method, url=address))
+                writer.write(REFUSAL)
+        finally:
+            writer.close()
+
+
+def _note(noted: list[Outgoing], request: Outgoing) -> None:
+    if len(noted) < REMEMBERED and request not in noted:
+        noted.append(request)

@@ -1,0 +1,139 @@
+"""The one place where a context's requests are intercepted."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from skilllab.browser.outgoing import READING_METHODS, outgoing
+from skilllab.browser.protocol import Channel, Message
+from skilllab.browser.seal import Seal
+from skilllab.browser.signal import Signal
+from skilllab.browser.tab import Tab
+from skilllab.core.decision import Outgoing
+
+MAY_WRITE = ("Document", "XHR", "Fetch", "Ping", "Other")
+ANSWER_SECONDS = 30
+
+
+@dataclass(eq=False)
+class Watch:
+    """A run's say over what its pages send."""
+
+    lets_tab_go: Callable[[str], bool]
+    """Is put each navigation of a tab, redirects included."""
+    lets_write: Callable[[Outgoing], bool | Awaitable[bool]] | None = None
+    """Is put each request with a writing method, which waits for the answer."""
+    held: set[str] = field(default_factory=set)
+    """Requests that were made to wait, until they are refused or their response comes."""
+
+
+class Traffic:
+    def __init__(self, seal: Seal | None, changed: Signal[[]]) -> None:
+        self._seal = seal
+        self._changed = changed
+        self._channels: list[tuple[Tab, Channel]] = []
+        self._watches: list[Watch] = []
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def attach(self, tab: Tab, channel: Channel) -> None:
+        self._channels.append((tab, channel))
+        channel.on("Fetch.requestPaused", lambda event: self._paused(tab, channel, event))
+        if self._seal:
+            channel.send("Fetch.enable")
+        elif self._watches:
+            self._intercept(tab, channel)
+
+    @property
+    def is_holding(self) -> bool:
+        return any(watch.held for watch in self._watches)
+
+    @contextmanager
+    def watched(self, watch: Watch) -> Iterator[None]:
+        """Requests that are still held at the end are dropped."""
+        self._watches.append(watch)
+        self._update()
+        try:
+            yield
+        finally:
+            self._watches.remove(watch)
+            for tab, channel in self._channels:
+                for request in watch.held if not tab.closed else ():
+                    _fail(channel, request)
+            self._update()
+
+    def _update(self) -> None:
+        self._channels = [(t, c) for t, c in self._channels if c in t.channels and not t.closed]
+        for tab, channel in () if self._seal else self._channels:
+            self._intercept(tab, channel)
+
+    def _intercept(self, tab: Tab, channel: Channel) -> None:
+        if any(watch.lets_write for watch in self._watches):
+            channel.send("Fetch.enable", patterns=[{"resourceType": kind} for kind in MAY_WRITE])
+        elif self._watches and channel is tab.channel:
+            channel.send("Fetch.enable", patterns=[{"resourceType": "Document"}])
+        else:
+            channel.send("Fetch.disable")
+
+    def _paused(self, tab: Tab, channel: Channel, event: Message) -> None:
+        name, request = event["requestId"], event["request"]
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            channel.send("Fetch.continueRequest", requestId=name)
+            return self._release(name)
+        watch = self._watches[-1] if self._watches else None
+        is_tabs = (event["resourceType"], event["frameId"]) == ("Document", tab.id)
+        if watch and is_tabs and not watch.lets_tab_go(request["url"]):
+            return _fail(channel, name)
+        verdict: bool | Awaitable[bool] = True
+        if watch and watch.lets_write and request["method"] not in READING_METHODS:
+            verdict = watch.lets_write(outgoing(request))
+        if isinstance(verdict, bool):
+            return self._settle(channel, event, verdict, follow=False)
+        assert watch
+        watch.held.add(name)
+        return self._start(self._hold(channel, event, verdict))
+
+    async def _hold(self, channel: Channel, event: Message, verdict: Awaitable[bool]) -> None:
+        name, goes = event["requestId"], False
+        try:
+            goes = await verdict and any(name in watch.held for watch in self._watches)
+        finally:
+            self._settle(channel, event, goes, follow=True)
+            wait = ANSWER_SECONDS if goes else 0
+            asyncio.get_running_loop().call_later(wait, self._release, name)
+
+    def _settle(self, channel: Channel, event: Message, goes: bool, *, follow: bool) -> None:
+        name = event["requestId"]
+        if not goes:
+            _fail(channel, name)
+        elif self._seal:
+            self._start(self._answer(self._seal, channel, event))
+        else:
+            sent = channel.send("Fetch.continueRequest", requestId=name, interceptResponse=follow)
+            if follow:  # the page may have given it up meanwhile
+                sent.add_done_callback(lambda done: done.exception() and self._release(name))
+
+    async def _answer(self, seal: Seal, channel: Channel, event: Message) -> None:
+        name = event["requestId"]
+        if response := await seal.answer(event["request"], event["resourceType"]):
+            channel.send("Fetch.fulfillRequest", requestId=name, **response)
+        else:
+            _fail(channel, name)
+        self._release(name)
+
+    def _release(self, name: str) -> None:
+        for watch in self._watches:
+            if name in watch.held:
+                watch.held.remove(name)
+                self._changed.emit()
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+def _fail(channel: Channel, request: str) -> None:
+    """As aborted, which leaves a tab on the page that it shows."""
+    channel.send("Fetch.failRequest", requestId=request, errorReason="Aborted")
