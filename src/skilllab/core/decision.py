@@ -92,7 +92,8 @@ class Request(Value):
 
     @property
     def content(self) -> Json:
-        return self.model_dump(mode="json", exclude={"id", "picture"})
+        # Pydantic's own JSON would alter text that a page cut in the middle of an emoji.
+        return json.loads(json.dumps(self.model_dump(exclude={"id", "picture"}), default=str))
 
     @property
     def digest(self) -> str:

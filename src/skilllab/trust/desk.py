@@ -82,13 +82,9 @@ class Desk:
             raise
         return decision.answer if decision and decision.is_open else await task
 
-    async def permit(self, request: Request) -> None:
-        """Waits, without limit, for leave to go on. A rejection raises a StepError."""
-
-        async def go_on() -> None:
-            pass
-
-        await self._hold(request, go_on, asyncio.Event())
+    async def permit(self, request: Request, work: Work = lambda: asyncio.sleep(0)) -> Json:
+        """Waits without limit for leave to go on, or to do the work. A rejection raises."""
+        return await self._hold(request, work, asyncio.Event())
 
     async def spend(self, request: Request) -> bool:
         """Takes a write from the run's lease and logs it, if one covers the request."""
