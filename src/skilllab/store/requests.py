@@ -92,9 +92,9 @@ class Requests:
                 return False
             self._ledger.change(
                 "UPDATE requests SET status = ?, by = ?, reason = ?, result = ?, picture = NULL, "
-                "holder = coalesce(?, holder) WHERE id = ?",
+                "holder = coalesce(holder, ?) WHERE id = ?",
                 *(status, by or decision.by, reason, json.dumps(result, default=str)),
-                *(self._holder() if status == "running" else None, id),
+                *(self._holder() if status == "approved" and not self.is_held(id) else None, id),
             )
             self._ledger.log(status, decision.request, by, reason)
             return True

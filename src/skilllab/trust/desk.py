@@ -174,7 +174,7 @@ class Desk:
         try:
             result = await work()
         except asyncio.CancelledError:
-            await self.write(lambda: self.requests.abandon(id, "It was stopped."))
+            await self._abandon(id)
             raise
         except Exception as error:
             reason = str(error) if isinstance(error, SkillLabError) else repr(error)
@@ -234,9 +234,12 @@ class Desk:
                 raise _refusal(decision)
             return await self.carry_out(request.id, work)
         except asyncio.CancelledError:
-            with suppress(SkillLabError):
-                await self.write(lambda: self.requests.abandon(request.id, "The caller has gone."))
+            await self._abandon(request.id)
             raise
+
+    async def _abandon(self, id: str) -> None:
+        with suppress(SkillLabError):  # it was never filed, or the workspace has gone
+            await self.write(lambda: self.requests.abandon(id, "It was stopped."))
 
     async def _file(self, request: Request, *, held: bool) -> Request:
         def file() -> tuple[Request, bool]:
