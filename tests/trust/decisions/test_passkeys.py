@@ -4,7 +4,7 @@ import time
 
 import pytest
 from authenticator import SoftAuthenticator
-from desks import Asker, write
+from desks import write
 
 import skilllab as sl
 from skilllab.runtime.background import wait
@@ -48,17 +48,6 @@ class View:
     def enrol(self, key, name=""):
         options = self.signed("begin_enrolment", origin=key.origin)
         self.ask("enrol", credential=key.create(options), name=name)
-
-
-@pytest.fixture
-def lab(tmp_path):
-    with sl.Lab(tmp_path / "lab") as lab:
-        yield lab
-
-
-@pytest.fixture
-def asker(lab):
-    return Asker(lab)
 
 
 @pytest.fixture

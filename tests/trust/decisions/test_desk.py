@@ -33,17 +33,6 @@ print(len(asker.done))
 
 
 @pytest.fixture
-def lab(tmp_path):
-    with sl.Lab(tmp_path / "lab") as lab:
-        yield lab
-
-
-@pytest.fixture
-def asker(lab):
-    return Asker(lab)
-
-
-@pytest.fixture
 def other_processes(lab):
     """Starts processes that ask for their writes all at once."""
     started = []
@@ -52,7 +41,7 @@ def other_processes(lab):
         for count in writes:
             command = [sys.executable, "-c", OTHER_PROCESS, lab.path, str(count)]
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-            started.append(subprocess.Popen(command, cwd=Path(__file__).parents[1], **pipes))
+            started.append(subprocess.Popen(command, cwd=Path(__file__).parents[2], **pipes))
         assert all(process.stdout.readline() == "ready\n" for process in started)
         for process in started:
             print(file=process.stdin, flush=True)
