@@ -2,6 +2,8 @@
 
 from skilllab.agents import Agent, Gemini, OpenAICompatible, Replay
 from skilllab.core.action import Action
+from skilllab.core.applet import Applet
+from skilllab.core.decision import Decision, Request
 from skilllab.core.demo import Demo
 from skilllab.core.errors import (
     ModelError,
@@ -16,9 +18,11 @@ from skilllab.core.errors import (
     UsageError,
 )
 from skilllab.core.protocol import Protocol
+from skilllab.core.report import Report
 from skilllab.core.run import Run
 from skilllab.core.site import Site
 from skilllab.core.skill import Skill
+from skilllab.core.suite import Suite
 from skilllab.core.tool import Call, Tool
 from skilllab.experiments import Job, Results
 from skilllab.lab import Lab
@@ -28,7 +32,9 @@ from skilllab.runtime.nesting import allow_asyncio_run
 __all__ = [
     "Action",
     "Agent",
+    "Applet",
     "Call",
+    "Decision",
     "Demo",
     "Gemini",
     "Job",
@@ -40,6 +46,8 @@ __all__ = [
     "Protocol",
     "RecordingError",
     "Replay",
+    "Report",
+    "Request",
     "Results",
     "Run",
     "SetupError",
@@ -48,6 +56,7 @@ __all__ = [
     "SkillLabError",
     "StepError",
     "StoreError",
+    "Suite",
     "SynthesisError",
     "Tool",
     "ToolError",

@@ -25,6 +25,9 @@ Code: TypeAlias = Literal[
     "crashed",  # a task's or an arm's own code raised, or its worker was lost
     "stopped",  # by the person
     "rejected",  # the person said no to a write
+    "pending",  # a write still waits for the person
+    "unapproved",  # a write that its card did not show
+    "would_write",  # a dry run came to its first request to a server
     "gave_up",  # the agent said that it could not reach its goal
     "model_error",  # the provider failed, or gave nothing usable
     "model_blocked",

@@ -84,6 +84,7 @@ def skill_of(
     program: Program, comparison: Comparison, traces: Sequence[Trace], name: str | None
 ) -> Skill:
     demos, names = [trace.demo for trace in traces], [p.name for p in program.inputs]
+    open_names = [p.name for p in program.inputs if not p.secret]
     goals = goals_of(traces, names)
     actions = (step for demo in demos for step in demo.steps if step.kind == "action")
     failures = {request for action in actions for request in action.failures}
@@ -94,6 +95,10 @@ def skill_of(
         start=demos[0].start,
         origins=tuple(sorted({origin for demo in demos for origin in demo.origins})),
         demos=tuple(demo.id for demo in demos),
+        examples=tuple(
+            {name: trace.inputs[name] for name in open_names if trace.inputs.get(name) is not None}
+            for trace in traces
+        ),
         goals=goals,
         comparison=comparison,
     )

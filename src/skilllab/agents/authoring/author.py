@@ -59,7 +59,10 @@ class Author:
 
         def accept(proposal: prompts.Proposal) -> Skill:
             program, comparison = proved(parse(proposal.program), demos, proposal.demo_inputs)
-            return skill_of(program, comparison, traces_of(demos), name)
+            traces = traces_of(demos)
+            for trace, stated in zip(traces, proposal.demo_inputs, strict=False):
+                trace.inputs = {**stated, **trace.inputs}
+            return skill_of(program, comparison, traces, name)
 
         lessons = prompts.lessons(self._mask(list(demos)), descriptions)
         parts = (prompts.LANGUAGE, lessons, prompts.PROPOSE)
