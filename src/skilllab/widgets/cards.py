@@ -60,6 +60,10 @@ def run_card(run: Run) -> str:
     return render("run", run=run)
 
 
+def jpeg_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+
+
 def render(name: str, **values: Any) -> str:
     return _templates().get_template(f"{name}.html").render(values)
 
@@ -82,7 +86,7 @@ def _templates() -> "Environment":
         "counted": wording.counted,
         "duration": wording.duration,
         "fields": wording.fields,
-        "jpeg_url": lambda jpeg: f"data:image/jpeg;base64,{b64encode(jpeg).decode()}",
+        "jpeg_url": jpeg_url,
         "plain": wording.plain,
         "pretty": wording.pretty,
         "spans": wording.spans,
