@@ -7,22 +7,23 @@ import pytest
 from stored import a_run, a_skill, python
 
 from skilllab.core.errors import SetupError, UsageError
-from skilllab.experiments.dispatch import Dispatcher
+from skilllab.experiments.dispatch import batch_of_rows
+from skilllab.experiments.jobs import Jobs
 from skilllab.store import Workspace
 
 STALLS_AT_B = """
 import sys
 from stored import *
-from skilllab.experiments.dispatch import Dispatcher
+from skilllab.experiments.dispatch import batch_of_rows
+from skilllab.experiments.job import Job
 from skilllab.store import Workspace
-async def run_one(inputs):
+async def run_one(inputs, live):
     if inputs["item"] == "b":
         print("writing", flush=True)
         input()
     return a_run(inputs=inputs)
 rows = [{"item": item} for item in "abc"]
-dispatcher = Dispatcher(Workspace(sys.argv[1]))
-dispatcher.dispatch(a_skill(), rows, run_one, sandbox=False, concurrency=1).wait()
+Job(batch_of_rows(Workspace(sys.argv[1]), a_skill(), rows, run_one, real=True), 1).wait()
 """
 
 
@@ -31,14 +32,14 @@ class Shop:
 
     def __init__(self, folder):
         self.workspace = Workspace(folder)
-        self.dispatcher = Dispatcher(self.workspace)
+        self.jobs = Jobs()
         self.asked = []
         self.outcomes = {}
         self.open = threading.Event()
         self.open.set()
         self.arrivals = threading.Semaphore(0)
 
-    async def run_one(self, inputs):
+    async def run_one(self, inputs, live):
         self.asked.append(item := inputs["item"])
         self.arrivals.release()
         while not self.open.is_set():
@@ -48,10 +49,14 @@ class Shop:
             raise outcome
         return a_run(inputs={"item": item}, **outcome)
 
-    def dispatch(self, items, skill=None, password="hunter2", **options):
+    def dispatch(self, items, skill=None, password="hunter2", sandbox=False, key=None, **options):
         rows = [{"item": item, "password": password} for item in items]
-        options = {"sandbox": False, "concurrency": 1, "progress": False} | options
-        return self.dispatcher.dispatch(skill or a_skill(), rows, self.run_one, **options)
+        given = (self.workspace, skill or a_skill(), rows, self.run_one)
+        return self.jobs.start(
+            (rows, key),
+            lambda: batch_of_rows(*given, real=not sandbox, key=key),
+            **{"concurrency": 1, "progress": False} | options,
+        )
 
     def hold(self, items, **options):
         """A job whose first runs are under way, and stay so until the shop opens."""
@@ -66,7 +71,7 @@ class Shop:
 def shop(tmp_path):
     shop = Shop(tmp_path)
     yield shop
-    shop.dispatcher.close()
+    shop.jobs.close()
 
 
 def test_rows_run_in_parallel_up_to_the_limit_and_come_back_in_order(shop):
@@ -96,6 +101,14 @@ def test_rows_that_wrote_are_not_run_again_until_there_is_a_new_key(shop, capsys
     assert again.runs[1] == first.runs[2] and "key=" in repr(again)
     shop.dispatch("b", key="week-2").wait()
     assert shop.asked == list("aabcab")
+
+
+def test_a_key_resumes_in_a_sandbox_too(shop):
+    shop.outcomes = {"b": {"code": "timeout"}}
+    first = shop.dispatch("ab", sandbox=True, key="week-1")
+    first.wait()
+    assert len(shop.dispatch("abc", sandbox=True, key="week-1").wait()) == 3
+    assert shop.asked == list("abbc") and len(shop.workspace.runs.ids(job=first.id)) == 2
 
 
 def test_a_job_that_only_read_runs_again(shop):
@@ -140,7 +153,7 @@ def test_a_row_that_another_process_is_running_is_waited_for(shop):
 
 def test_secrets_leave_no_trace_when_a_run_is_cut_off(shop):
     job = shop.hold("a")
-    shop.dispatcher.close()
+    shop.jobs.close()
     assert len(job.wait()) == 0
     (run,) = shop.dispatch("a", password="another").wait()
     assert run.error.code == "outcome_unknown" and run.inputs["password"] == "«password»"
@@ -208,9 +221,9 @@ def test_a_terminal_shows_a_bar_and_a_log_does_not(shop, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize("option", [{"concurrency": 0}, {"concurrency": "4"}, {"key": 12}])
-def test_a_bad_option_is_named(shop, option):
+def test_a_bad_option_is_named(lab, option):
     with pytest.raises(UsageError, match=next(iter(option))):
-        shop.dispatch("a", **option)
+        lab.dispatch(a_skill(), [], **option)
 
 
 def test_no_rows_is_an_empty_result(shop):

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, Self, TypeAlias
 
 from skilllab.core.turn import Tokens
-from skilllab.core.values import Json, Value, digest
+from skilllab.core.values import Json, Value
 
 Given: TypeAlias = Literal["goal", "inputs", "goal and inputs", "nothing"]
 
@@ -30,14 +30,10 @@ class Trial(Value):
     """The words of the check, or of the crash."""
     browser: str = ""
 
-    @property
-    def batch(self) -> str:
-        return batch_of(self.experiment)
 
-    def row(self, seed: int | None) -> str:
-        """The same for runs of which only the last counts."""
-        pairing = digest([self.task, self.task_version, self.arm, self.arm_version])
-        return f"{pairing}/{seed}/{self.repeat}"
+def row_of(*trial: Json) -> str:
+    """From task, version, arm, version, seed and repeat. Only the last run of a row counts."""
+    return json.dumps(trial)
 
 
 def batch_of(experiment: str) -> str:

@@ -1,129 +1,134 @@
-"""The rows of one dispatch, and which of them may be run."""
+"""The runs that one job calls for, and which of them may be made."""
 
 import asyncio
-import json
 import uuid
-from collections import Counter
-from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
-from typing import TypeAlias
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
-from skilllab.core.demo import secret_mark
 from skilllab.core.errors import SetupError, UsageError
+from skilllab.core.experiment import Experiment
 from skilllab.core.run import Failure, Run
-from skilllab.core.skill import Skill
-from skilllab.core.values import Json, digest
+from skilllab.experiments.bench import Live
 from skilllab.store import Workspace
 from skilllab.store.runs import Outcome
 
-Row: TypeAlias = dict[str, Json]
-RunOne: TypeAlias = Callable[[Row], Awaitable[Run]]
-
 POLL_SECONDS = 0.1
+NAMED = 10
+CUT_OFF = Failure(
+    code="outcome_unknown", message="The run was cut off, and may have written. Check the site."
+)
 
 
-class Batch:
-    """Rows whose runs change nothing that lasts. Every one is run, every time."""
+class Batch(ABC):
+    """Each run has a place in it, from 0."""
 
-    def __init__(self, workspace: Workspace, rows: list[Row], run_one: RunOne) -> None:
+    unit = "row"
+    experiment: Experiment | None = None
+
+    def __init__(self, workspace: Workspace, name: str, size: int) -> None:
+        self.id = uuid.uuid4().hex[:16]
         self.runs = workspace.runs
-        self.rows = rows
+        self.name = name
+        self.size = size
         self.earlier: dict[int, Outcome] = {}
-        """The rows, by place, that an earlier job's run stands for."""
-        self._run_one = run_one
+        """The places that another job's run stands for."""
+        self.live: dict[int, Live] = {}
+        self.stopped: str | None = None
+        """Why no more runs are begun."""
+        self._closing = ExitStack()
 
-    async def run(self, place: int) -> Run:
-        """The stored run of one row."""
-        return self.runs.add(await self._run_one(dict(self.rows[place])))
+    @property
+    def order(self) -> Iterable[int]:
+        return range(self.size)
+
+    @abstractmethod
+    async def run(self, place: int) -> Run | None:
+        """The stored run of one place, or None if the batch stopped before that began."""
+
+    def notes(self, ended: bool) -> Iterable[str]:
+        """What the user should know about runs that are not made, or do not count."""
+        return ()
+
+    def stop(self, reason: str) -> None:
+        self.stopped = self.stopped or reason
 
     def close(self) -> None:
-        """Frees what the batch holds."""
+        self._closing.close()
+
+    def counted(self, count: int) -> str:
+        return f"{count} {self.unit}{'s' * (count != 1)}"
+
+    @staticmethod
+    def listed(items: Sequence[object]) -> str:
+        return ", ".join(map(str, items[:NAMED])) + " …" * (len(items) > NAMED)
+
+    def _is_real(self, place: int) -> bool:
+        """Whether a run may change something that lasts."""
+        return False
+
+    @contextmanager
+    def _under_way(self, place: int, label: str) -> Iterator[Live]:
+        self.live[place] = live = Live(label, self._is_real(place))
+        try:
+            yield live
+        finally:
+            del self.live[place]
 
 
-class GuardedBatch(Batch):
-    """Rows for a real site. One that may have written is not run again in a batch of that name.
+class ClaimedBatch(Batch):
+    """Each place has a key, under which no two jobs run at once, and a run may stand for good."""
 
-    A row is known by its inputs, not by its place or the skill's version, so sorting the table,
-    adding to it or teaching the skill again repeats nothing.
-    """
-
-    def __init__(
-        self, workspace: Workspace, rows: list[Row], run_one: RunOne, skill: Skill, name: str
-    ) -> None:
+    def __init__(self, workspace: Workspace, name: str, batch: str, keys: list[str]) -> None:
         from skilllab.store.claims import Claims
 
-        super().__init__(workspace, rows, run_one)
-        self._skill = skill
-        self._name = name
-        self._keys = _row_keys([self._public(row) for row in rows])
-        self._claims = Claims(self.runs, workspace.locks, self._name)
-        outcomes = {place: last for place in range(len(rows)) if (last := self._last(place))}
-        if any(last.wrote for last in outcomes.values()):
-            self.earlier = {
-                place: last for place, last in outcomes.items() if last.ok or last.wrote
-            }
+        super().__init__(workspace, name, len(keys))
+        self._batch = batch
+        self._keys = keys
+        self._claims = Claims(self.runs, workspace.locks, batch)
+        self._closing.callback(self._claims.close)
 
-    async def run(self, place: int) -> Run:
-        row = self._keys[place]
+    @abstractmethod
+    def _stands(self, place: int, last: Outcome) -> bool:
+        """Whether this earlier run is the last word."""
+
+    @abstractmethod
+    def _cut_off(self, place: int) -> Run:
+        """What is stored for a run on a real site whose end nobody saw."""
+
+    async def _claimed(self, place: int, make: Callable[[], Awaitable[Run]]) -> Run | None:
+        key = self._keys[place]
         while True:
-            last = self._last(place)
-            if last and last.wrote:
+            self._recover(place)
+            last = self.runs.outcome(self._batch, key)
+            if last and self._stands(place, last):
                 self.earlier[place] = last
                 return self.runs.get(last.run)
-            if self._claims.take(row, last):
+            if self.stopped:
+                return None
+            if self._claims.take(key, last, durable=self._is_real(place)):
                 break
             await asyncio.sleep(POLL_SECONDS)  # another job, perhaps in another process, has it
         try:
-            run = await self._run_one(dict(self.rows[place]))
+            run = await make()
         except (SetupError, UsageError):
-            self._claims.give_up(row)
+            self._claims.give_up(key)
             raise
-        return self.runs.add(run, self._name, row)
+        return self.runs.add(run, self._batch, key, self.id)
 
-    def close(self) -> None:
-        self._claims.close()
+    def _outcomes(self) -> list[tuple[int, Outcome]]:
+        """How each place that has been run last ended."""
+        claimed = self._claims.rows()
+        for place, key in enumerate(self._keys):
+            if key in claimed:
+                self._recover(place)
+        found = self.runs.outcomes(self._batch)
+        return [(place, found[key]) for place, key in enumerate(self._keys) if key in found]
 
-    def _last(self, place: int) -> Outcome | None:
-        """How the row last ended. A run that was cut off is now recorded as such."""
-        if self._claims.adopt(self._keys[place]):
-            self.runs.add(self._cut_off(self.rows[place]), self._name, self._keys[place])
-        return self.runs.outcome(self._name, self._keys[place])
-
-    def _public(self, row: Row) -> Row:
-        """Without secrets, and without unknown names, which may be misspelt secrets."""
-        known = self._skill.input_schema.get("properties", {})
-        return {
-            name: row[name] for name in row if name in known and name not in self._skill.secrets
-        }
-
-    def _cut_off(self, row: Row) -> Run:
-        skill = self._skill
-        return Run(
-            id=uuid.uuid4().hex,
-            skill=skill.name,
-            version=skill.version,
-            site=skill.start.site,
-            inputs=self._public(row) | {name: secret_mark(name) for name in skill.secrets},
-            error=Failure(
-                code="outcome_unknown",
-                message="The run was cut off, and may have written. Check the site.",
-            ),
-            started=datetime.now(UTC),
-            seconds=0,
-        )
-
-
-def _row_keys(rows: list[Row]) -> list[str]:
-    """Equal rows are told apart by how many came before. 20 and 20.0 are equal."""
-    seen: Counter[str] = Counter()
-    keys = []
-    for row in rows:
-        content = digest(json.loads(json.dumps(row), parse_float=_plain_number))
-        seen[content] += 1
-        keys.append(f"{content}-{seen[content]}")
-    return keys
-
-
-def _plain_number(text: str) -> float:
-    number = float(text)
-    return int(number) if number.is_integer() else number
+    def _recover(self, place: int) -> None:
+        """Settles the claim of a job that is gone."""
+        if self._claims.adopt(key := self._keys[place]):
+            if self._is_real(place):
+                self.runs.add(self._cut_off(place), self._batch, key, self.id)
+            else:
+                self._claims.give_up(key)

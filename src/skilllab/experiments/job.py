@@ -6,17 +6,23 @@ import threading
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import singledispatch
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from skilllab.core.errors import UsageError
 from skilllab.experiments.batch import Batch
+from skilllab.experiments.bench import Live
 from skilllab.experiments.results import Results
 from skilllab.runtime import background
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-ROWS_NAMED = 10
+
+@singledispatch
+def watch(job: object) -> Any:
+    """What a job shows as in a notebook. The lab registers its board here."""
+    return None
 
 
 class JobTimeout(UsageError, TimeoutError):
@@ -24,15 +30,18 @@ class JobTimeout(UsageError, TimeoutError):
 
 
 class Job:
-    """Rows being run. Each run is stored as it ends, whether or not anyone waits."""
+    """Runs being made. Each is stored as it ends, whether or not anyone waits."""
 
-    def __init__(self, name: str, batch: Batch, concurrency: int) -> None:
-        self.name = name
-        self.total = len(batch.rows)
+    def __init__(self, batch: Batch, concurrency: int) -> None:
+        self.id = batch.id
+        self.name = batch.name
+        self.total = batch.size
+        self.experiment = batch.experiment
+        earlier = batch.earlier.values()
+        self.crashes = sum(outcome.crashed for outcome in earlier)
+        self.failures = sum(not outcome.ok for outcome in earlier) - self.crashes
         self._batch = batch
         self._ids = {place: outcome.run for place, outcome in batch.earlier.items()}
-        self._failures = sum(not outcome.ok for outcome in batch.earlier.values())
-        self._stopped: str | None = None
         self._error: Exception | None = None
         self._said: set[str] = set()
         self._bars: list[tqdm[NoReturn]] = []
@@ -40,6 +49,7 @@ class Job:
         self._workers: list[asyncio.Task[None]] = []
         self._ended: Future[None] = Future()
         self._ended.set_running_or_notify_cancel()  # so that no waiter can cancel it
+        self._say_notes()
         self._driver = background.submit(self._drive(concurrency))
 
     @property
@@ -48,20 +58,34 @@ class Job:
 
     @property
     def stopping(self) -> bool:
-        """Whether it starts no more rows, having been cancelled or halted."""
-        return self._stopped is not None
+        """Whether it starts no more runs, having been cancelled or halted."""
+        return self._batch.stopped is not None
 
     @property
     def finished(self) -> int:
-        """How many rows have a run so far."""
+        """How many runs there are so far."""
         return len(self._ids)
 
     @property
+    def live(self) -> list[Live]:
+        """The runs under way."""
+        return list(self._batch.live.values())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Which runs are not being made or do not count, and why."""
+        notes, left = tuple(self._batch.notes(self.done)), self.total - self.finished
+        if not (self.done and left):
+            return notes
+        total, why = self._batch.counted(self.total), self._batch.stopped
+        return (*notes, f"{self.name}: {left} of {total} not run, because {why}.")
+
+    @property
     def results(self) -> Results:
-        """The runs so far, in the order of their rows."""
+        """The runs so far, in the order of their rows or seeds."""
         with self._lock:
             ids = dict(sorted(self._ids.items()))
-        return Results(self._batch.runs, ids, tuple(self._notes()))
+        return Results(self._batch.runs, ids, self.notes, self.experiment)
 
     def wait(self, timeout: float | None = None) -> Results:
         """Blocks until the job ends. After an interrupt or a timeout it goes on: wait again."""
@@ -69,10 +93,10 @@ class Job:
             self._ended.result(timeout)
         except TimeoutError:
             raise JobTimeout(
-                f"{self.name} has run {self.finished} of {self.total} rows after {timeout:g} s. "
+                f"{self.name} has made {self.finished} of {self.total} runs in {timeout:g} s. "
                 "It goes on: wait again, or cancel it."
             ) from None
-        self.say_notes()
+        self._say_notes()
         if self._error:
             raise self._error
         return self.results
@@ -82,13 +106,22 @@ class Job:
         return self.wait()
 
     def cancel(self) -> None:
-        """Starts no more rows. Those under way finish, so that none is left half done."""
-        self._stopped = self._stopped or "it was cancelled"
+        """Starts no more runs. Those under way finish, so that none is left half done."""
+        self._batch.stop("it was cancelled")
 
     def abort(self) -> None:
         """Cuts off the runs under way too, and returns when they are gone."""
         self.cancel()
         background.wait(self._abort())
+
+    def yield_to(self, later: "Job") -> None:
+        """Stops if a later job has changed what this one runs: its functions may see the change."""
+        mine, theirs = self.experiment, later.experiment
+        if mine and theirs and mine.name == theirs.name:
+            whole = mine.extended(theirs)
+            arms = all(whole.arms[name].version == arm.version for name, arm in mine.arms.items())
+            if not (arms and mine.tasks.items() <= whole.tasks.items()):
+                self._batch.stop("a later call changed its tasks or arms")
 
     def show_progress(self) -> None:
         """Adds a bar: a widget in a notebook, a line in a terminal, nothing in a log."""
@@ -100,18 +133,20 @@ class Job:
             self._bars.append(bar)
             self._draw()
 
-    def say_notes(self) -> None:
-        """Tells the user, once, of rows that are not being run."""
-        for note in self._notes():
+    def __repr__(self) -> str:
+        return f"<Job {self.name}: {self._batch.counted(self.total)}>"
+
+    def _repr_mimebundle_(self, **_: object) -> Any:
+        return watch(self)
+
+    def _say_notes(self) -> None:
+        for note in self.notes:
             if note not in self._said:
                 self._said.add(note)
                 print(note, file=sys.stderr)
 
-    def __repr__(self) -> str:
-        return f"<Job {self.name}: {_rows(self.total)}>"
-
     async def _drive(self, concurrency: int) -> None:
-        places = iter([place for place in range(self.total) if place not in self._ids])
+        places = iter([place for place in self._batch.order if place not in self._ids])
         count = min(concurrency, self.total)
         self._workers = [asyncio.create_task(self._work(places)) for _ in range(count)]
         await asyncio.gather(*self._workers, return_exceptions=True)
@@ -124,22 +159,24 @@ class Job:
                 self._ended.set_result(None)
 
     async def _work(self, places: Iterator[int]) -> None:
-        while not self._stopped and (place := next(places, None)) is not None:
+        batch = self._batch
+        while not batch.stopped and (place := next(places, None)) is not None:
             try:
-                run = await self._batch.run(place)
+                run = await batch.run(place)
             except Exception as error:
                 self._error = self._error or error
-                self._stopped = f"of an error ({type(error).__name__})"
+                batch.stop(f"of an error ({type(error).__name__})")
                 return
-            if (
-                run.error
-                and run.error.code == "login_required"
-                and place not in self._batch.earlier
-            ):
-                self._stopped = "the site asked for a login. Save the login anew and dispatch again"
+            if run is None:
+                return
+            if run.error and run.error.code == "login_required" and place not in batch.earlier:
+                batch.stop("the site asked for a login. Save the login anew and call again")
             with self._lock:
                 self._ids[place] = run.id
-                self._failures += not run.ok
+                if run.trial and run.trial.crashed:
+                    self.crashes += 1
+                else:
+                    self.failures += not (run.trial.success if run.trial else run.ok)
                 self._draw()
             await asyncio.sleep(0)  # refused rows never wait, and would hold up the loop
 
@@ -151,29 +188,9 @@ class Job:
     def _draw(self, last: bool = False) -> None:
         for bar in self._bars:
             with suppress(OSError, ValueError):  # a closed stream must not stop the runs
-                if self._failures:
-                    bar.set_postfix_str(f"{self._failures} failed", refresh=False)
+                counts = {"failed": self.failures, "crashed": self.crashes}
+                said = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+                bar.set_postfix_str(said, refresh=False)
                 bar.update(self.finished - bar.n)
                 if last or self.done:
                     bar.close()
-
-    def _notes(self) -> Iterator[str]:
-        earlier = self._batch.earlier.copy()
-        if done := sum(outcome.ok for outcome in earlier.values()):
-            yield (
-                f"{self.name}: skipping {done} of {_rows(self.total)}, already done on this site. "
-                'To run them again, start a new batch with key="a new name".'
-            )
-        if doubtful := sorted(place for place, outcome in earlier.items() if not outcome.ok):
-            named = ", ".join(map(str, doubtful[:ROWS_NAMED])) + " …" * (len(doubtful) > ROWS_NAMED)
-            yield (
-                f"{self.name}: skipping {_rows(len(doubtful))} that did not finish but may have "
-                f"written (row {named}, counting from 0). Check the site, then dispatch what is "
-                'missing with key="a new name".'
-            )
-        if self.done and (left := self.total - self.finished):
-            yield f"{self.name}: {left} of {_rows(self.total)} not run, because {self._stopped}."
-
-
-def _rows(count: int) -> str:
-    return f"{count} row{'s' * (count != 1)}"

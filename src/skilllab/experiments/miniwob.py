@@ -1,4 +1,4 @@
-"""MiniWoB++ as a source of seeded tasks, each judged by its own page.
+"""MiniWoB++'s seeded tasks, each judged by its own page.
 
 Only the package's pages and its fields.py are used. It is never imported, so it needs none of its
 dependencies.
@@ -6,22 +6,19 @@ dependencies.
 
 import re
 import runpy
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal, Protocol, Self
-
-from starlette.staticfiles import StaticFiles
+from typing import Literal, Protocol
 
 from skilllab.core.errors import SetupError, UsageError
 from skilllab.core.site import Site
 from skilllab.core.values import Json
+from skilllab.experiments.task import Task
 from skilllab.runtime.background import wait
-from skilllab.sites.server import Server
 
-Verdict = Literal["right", "wrong", "undone"]
-
+PREFIX = "miniwob/"
 BEGIN = """(async () => {
   if (document.readyState !== "complete") await new Promise((go) => addEventListener("load", go));
   Math.seedrandom(%d);
@@ -35,71 +32,83 @@ BEGIN = """(async () => {
   for (const part of document.querySelectorAll("#reward-display, #click-canvas")) {
     part.style.display = "none";
   }
+  window.begunBySkilllab = true;
   return core.getUtterance();
 })()"""
+MARKS = "window.begunBySkilllab && WOB_DONE_GLOBAL ? [WOB_RAW_REWARD_GLOBAL] : []"
+"""A reloaded page would mark another episode than the one that was asked for."""
 
 
 class Evaluates(Protocol):
     def evaluate(self, expression: str, /) -> Json: ...
 
 
-@dataclass(frozen=True)
-class Episode:
-    goal: str
-    inputs: dict[str, Json]
+class MiniWoBTask(Task):
+    """Each process serves the pages for itself, on loopback."""
 
-
-class MiniWoB:
-    """Serves the tasks on loopback until it is closed."""
-
-    def __init__(self) -> None:
-        spec = find_spec("miniwob")
-        if spec is None or spec.origin is None:
+    def __init__(self, name: str) -> None:
+        if not (known := names()):
             raise SetupError("MiniWoB++ is not installed. Run: pip install --no-deps miniwob")
-        package = Path(spec.origin).parent
-        self._extractors = runpy.run_path(str(package / "fields.py"))["FIELD_EXTRACTORS"]
-        self.tasks = tuple(sorted(page.stem for page in package.glob("html/miniwob/*.html")))
-        self._server = wait(Server.start(StaticFiles(directory=package / "html")))
+        if name not in known:
+            raise UsageError(f"MiniWoB++ has no task {name!r}. See sl.tasks.names().")
+        super().__init__(PREFIX + name, name, _setup, _check, isolated=True)
 
-    def site(self, task: str) -> Site:
-        if task not in self.tasks:
-            raise UsageError(f"MiniWoB++ has no task {task!r}. Their names are in `.tasks`.")
-        return Site(f"{self._server.url}miniwob/{task}.html", name=f"miniwob-{task}", sandbox=True)
+    @property
+    def pool(self) -> tuple[Site]:
+        name = self.name.removeprefix(PREFIX)
+        return (Site(f"{_address()}miniwob/{name}.html", name=f"miniwob-{name}", sandbox=True),)
 
-    def begin(self, page: Evaluates, seed: int, lists: Iterable[str] = ()) -> Episode:
-        """Starts an episode on a task's page. `lists` names list inputs that may be empty."""
-        said = page.evaluate(BEGIN % seed)
-        if isinstance(said, dict):  # a goal in free wording comes with its fields
-            goal, fields = said["utterance"], said["fields"].items()
+
+def names() -> list[str]:
+    pages = (page for folder in _folders() for page in folder.glob("html/miniwob/*.html"))
+    return sorted(page.stem for page in pages)
+
+
+def marks(page: Evaluates) -> Literal["right", "wrong", "undone"]:
+    """Only full marks are right."""
+    given = page.evaluate(MARKS)
+    return "right" if given == [1] else "wrong" if given else "undone"
+
+
+def _setup(page: Evaluates, seed: int) -> tuple[str, dict[str, Json]]:
+    said = page.evaluate(BEGIN % seed)
+    name = Path(page.evaluate("location.pathname")).stem
+    if isinstance(said, dict):  # a goal in free wording comes with its fields
+        goal, fields = said["utterance"], said["fields"].items()
+    else:
+        extract = _extractors().get(name)
+        goal, fields = said, extract(said) if extract else ()
+    inputs: dict[str, Json] = {"target": []} if "checkboxes" in name else {}  # there may be none
+    for key, value in fields:
+        if numbered := re.fullmatch(r"(.+) \d+", key):
+            inputs.setdefault(_identifier(numbered[1]), []).append(value)
         else:
-            extract = self._extractors.get(Path(page.evaluate("location.pathname")).stem)
-            goal, fields = said, extract(said) if extract else ()
-        inputs: dict[str, Json] = {name: [] for name in lists}
-        for key, value in fields:
-            if numbered := re.fullmatch(r"(.+) \d+", key):
-                inputs.setdefault(_identifier(numbered[1]), []).append(value)
-            else:
-                inputs[_identifier(key)] = value
-        return Episode(goal, inputs)
+            inputs[_identifier(key)] = value
+    return goal, inputs
 
-    def judge(self, page: Evaluates) -> Verdict:
-        """Only full marks are right."""
-        is_done, reward = page.evaluate("[WOB_DONE_GLOBAL, WOB_RAW_REWARD_GLOBAL]")
-        if not is_done:
-            return "undone"
-        return "right" if reward == 1 else "wrong"
 
-    def close(self) -> None:
-        wait(self._server.close())
+def _check(page: Evaluates) -> bool:
+    return marks(page) == "right"
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+def _folders() -> list[Path]:
+    """The package's, if it is installed."""
+    spec = find_spec("miniwob")
+    return [Path(spec.origin).parent] if spec and spec.origin else []
 
-    def __repr__(self) -> str:
-        return f"<MiniWoB: {len(self.tasks)} tasks>"
+
+@cache
+def _extractors() -> dict[str, Callable[[str], Iterable[tuple[str, Json]]]]:
+    return dict(runpy.run_path(str(_folders()[0] / "fields.py"))["FIELD_EXTRACTORS"])
+
+
+@cache
+def _address() -> str:
+    from starlette.staticfiles import StaticFiles
+
+    from skilllab.sites.server import Server
+
+    return wait(Server.start(StaticFiles(directory=_folders()[0] / "html"))).url
 
 
 def _identifier(key: str) -> str:

@@ -1,54 +1,164 @@
 """Many runs: over a table, or as an experiment, and their results."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from skilllab.core.errors import UsageError
+from skilllab.core.experiment import Experiment
+from skilllab.core.run import Run
+from skilllab.core.site import Site
 from skilllab.core.skill import Skill
-from skilllab.experiments import Job, Results
-from skilllab.experiments.dispatch import Dispatcher
-from skilllab.experiments.rows import Rows
+from skilllab.experiments import Job, Results, Task
+from skilllab.experiments.arms import Subject
+from skilllab.experiments.batch import Batch
+from skilllab.experiments.bench import Bench, Live, RowWork, Work, with_used
+from skilllab.experiments.dispatch import batch_of_rows
+from skilllab.experiments.fingerprints import Fingerprints
+from skilllab.experiments.history import stored_results
+from skilllab.experiments.jobs import Jobs
+from skilllab.experiments.limits import MAX_CONCURRENCY, Limits, Pace
+from skilllab.experiments.plan import Plan
+from skilllab.experiments.rows import Rows, read_rows
+from skilllab.experiments.study import Study
+from skilllab.experiments.trial import TrialWork
 from skilllab.lab.base import Base
+from skilllab.page import Page
 from skilllab.runtime.background import wait
-from skilllab.runtime.runner import SkillAttempt
 from skilllab.runtime.session import TIMEOUT_SECONDS
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+CONCURRENCY = 4
 
 
 class Experimenting(Base):
-    _dispatcher: Dispatcher
+    _bench: Bench
+    _jobs: Jobs
+    _fingerprints: Fingerprints
 
     def _start(self) -> None:
         super()._start()
-        self._dispatcher = Dispatcher(self.workspace)
-        self._closing.callback(self._dispatcher.close)
+        self._bench = Bench(self._stage, self.workspace, self.secrets, Page)
+        self._jobs, self._fingerprints = Jobs(), Fingerprints()
+        self._closing.callback(self._jobs.close)
 
     @property
     def runs(self) -> Results:
         """Every stored run, as a frame, a summary or a plot."""
         return Results(self.workspace.runs, dict(enumerate(self.workspace.runs.ids())))
 
+    @property
+    def experiments(self) -> dict[str, Experiment]:
+        """The definition and provenance of each stored experiment, by name."""
+        return self.workspace.runs.experiments()
+
+    def results(self, name: str) -> Results:
+        """The stored runs of an experiment, with its tasks and arms as they were last given."""
+        return stored_results(self.workspace.runs, name)
+
+    def experiment(
+        self,
+        tasks: Task | Iterable[Task],
+        arms: Mapping[str, Subject],
+        seeds: Iterable[int],
+        *,
+        repeats: int = 1,
+        name: str | None = None,
+        concurrency: int | None = None,
+        requests_per_minute: float | None = None,
+        max_tokens: int | None = None,
+        timeout: float | None = None,
+        client: "Client | None" = None,
+        progress: bool = True,
+    ) -> Job:
+        """Starts a run of each arm on each seed of each task, less those that are stored already.
+
+        An arm is an agent, a skill, a demonstration to replay literally, or a function of a page.
+        `requests_per_minute` and `max_tokens` hold for all arms together, and `timeout` for a run.
+        """
+        self._check_open()
+        limits = Limits(_concurrency(concurrency, client), requests_per_minute, max_tokens, timeout)
+        plan = Plan(self._bench, self._fingerprints, name, tasks, arms, seeds, repeats, limits)
+        if client and (gated := plan.gated()):
+            raise UsageError(f"Approvals do not reach a cluster, and {gated}")
+
+        def prepare() -> Batch:
+            sharers = limits.concurrency if client else 1
+            pace = Pace(60 * sharers / requests_per_minute) if requests_per_minute else None
+            work = TrialWork(plan.tasks, plan.arms, timeout, pace, alone=client is not None)
+            logins = [task.login for task in plan.tasks.values()]
+            run = self._runner(work, client, plan.skills, (), logins)
+            return Study(self.workspace, plan, run)
+
+        request = (plan.experiment, plan.seeds, repeats, max_tokens)
+        return self._jobs.start(request, prepare, limits.concurrency, progress)
+
     def dispatch(
         self,
         skill: Skill | str,
         rows: Rows,
         *,
-        concurrency: int = 4,
+        concurrency: int | None = None,
         timeout: float = TIMEOUT_SECONDS,
         seed: int | None = None,
         login: str | None = None,
         origins: Mapping[str, str] | None = None,
         key: str | None = None,
+        client: "Client | None" = None,
         progress: bool = True,
     ) -> Job:
         """Starts a run for each row of dicts, a frame or a table file, each in a fresh context."""
         self._check_open()
-        found = self._skill(skill)
+        if not isinstance(key, str | None):
+            raise UsageError(f'key is {key!r}. Give text, such as key="week-12".')
+        limits, found = Limits(_concurrency(concurrency, client)), self._skill(skill)
         order = wait(self._stage.order(found.start, timeout, seed, login, origins, None))
-        return self._dispatcher.dispatch(
-            found,
-            rows,
-            lambda inputs: self._stage.run(SkillAttempt(order, found, inputs)),
-            sandbox=order.site.sandbox,
-            concurrency=concurrency,
-            key=key,
-            where=order.where,
-            progress=progress,
-        )
+        inputs = read_rows(rows, found.input_schema)
+        real = not (order.site.sandbox or found.read_only)
+
+        def prepare() -> Batch:
+            work, sites = RowWork(found, timeout, seed, login, origins), self.workspace.sites
+            known = [sites[found.start.site]] if client and found.start.site in sites else []
+            run = self._runner(work, client, with_used([found], self.skills), known, [order.login])
+            return batch_of_rows(
+                self.workspace, found, inputs, run, real=real, key=key, where=order.where
+            )
+
+        request = (found.name, found.version, real, order.where, key, inputs)
+        return self._jobs.start(request, prepare, limits.concurrency, progress)
+
+    def _runner(
+        self,
+        work: Work,
+        client: "Client | None",
+        skills: list[Skill],
+        sites: Iterable[Site],
+        logins: Iterable[str | None],
+    ) -> Callable[[Any, Live], Awaitable[Run]]:
+        """What makes each of the work's runs: here, or on workers that are sent what it needs."""
+        if client is None:
+            return partial(work.run, self._bench)
+        from skilllab.experiments.cluster import Cluster, Luggage
+
+        saved = {name: self.workspace.logins.load(name) for name in logins if name}
+        luggage = Luggage(work, skills, sites, saved, dict(self.secrets))
+        return Cluster(client, partial(_bench_in, type(self)), luggage).run
+
+
+@contextmanager
+def _bench_in(kind: type[Experimenting], folder: str) -> Iterator[Bench]:
+    with kind(folder) as lab:
+        yield lab._bench
+
+
+def _concurrency(given: int | None, client: "Client | None") -> int:
+    """On a cluster, the default is a run for each of its threads."""
+    usual = CONCURRENCY
+    if client is not None:
+        from skilllab.experiments.cluster import threads_of
+
+        usual = min(threads_of(client), MAX_CONCURRENCY)
+    return usual if given is None else given

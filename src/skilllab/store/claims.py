@@ -26,13 +26,18 @@ class Claims:
         with files.accessing(locks):
             self._alive.acquire()
 
-    def take(self, row: str, last: Outcome | None) -> bool:
+    def take(self, row: str, last: Outcome | None, *, durable: bool) -> bool:
         """Claims a row, unless another job has it or has run it since `last`."""
-        with self._runs.transaction(durable=True) as db:
+        with self._runs.transaction(durable) as db:
             if self._runs.outcome(self._batch, row) != last:
                 return False
             claim = (self._batch, row, self._owner)
             return db.execute("INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", claim).rowcount == 1
+
+    def rows(self) -> set[str]:
+        """Those that any job, living or not, has claimed."""
+        found = self._runs.query("SELECT row FROM claims WHERE batch = ?", self._batch)
+        return {row for (row,) in found}
 
     def adopt(self, row: str) -> bool:
         """Takes over the claim on a row, if the job that made it is gone."""

@@ -4,31 +4,41 @@ import json
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skilllab.core.experiment import Experiment, batch_of
 from skilllab.core.run import Run
 from skilllab.store import files
+from skilllab.store.run_rows import COLUMNS, Packed, pack, unpack
 from skilllab.store.shelf import Lock, MissingError
 
 SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 BEGIN;
 CREATE TABLE runs (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, batch TEXT, row TEXT,
-    skill TEXT, version TEXT, site TEXT, seed INTEGER, wrote INTEGER,
-    error TEXT, step INTEGER, message TEXT, started REAL, seconds REAL, tokens INTEGER,
-    inputs TEXT, output TEXT
+    number INTEGER PRIMARY KEY, batch TEXT, row TEXT, job TEXT,
+    {", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())}
 );
 CREATE INDEX runs_by_row ON runs (batch, row) WHERE batch IS NOT NULL;
 CREATE TABLE traces (number INTEGER PRIMARY KEY REFERENCES runs, run TEXT NOT NULL);
 CREATE TABLE screenshots (number INTEGER PRIMARY KEY REFERENCES runs, jpeg BLOB NOT NULL);
 CREATE TABLE claims (batch TEXT, row TEXT, owner TEXT, PRIMARY KEY (batch, row)) WITHOUT ROWID;
+CREATE TABLE experiments (name TEXT PRIMARY KEY, definition TEXT NOT NULL);
 PRAGMA user_version = {files.FORMAT};
 COMMIT;
 """
+INSERT = f"INSERT OR IGNORE INTO runs VALUES (NULL, ?, ?, ?{', ?' * len(COLUMNS)})"
+WANTED = "(SELECT value FROM json_each(?)) CROSS JOIN runs ON id = value"
+"""The runs with the ids in a JSON list. CROSS keeps their order."""
+PACKED = (
+    f"SELECT {', '.join(COLUMNS)}, run, jpeg FROM {WANTED} JOIN traces USING (number) "
+    "LEFT JOIN screenshots USING (number)"
+)
+OUTCOME = "id, success, wrote OR error IS 'outcome_unknown', crashed, cause"
+READ_AT_ONCE = 500
 
 
 class Outcome(NamedTuple):
@@ -37,6 +47,8 @@ class Outcome(NamedTuple):
     run: str
     ok: bool
     wrote: bool
+    crashed: bool
+    cause: str | None
 
 
 class Runs:
@@ -48,65 +60,101 @@ class Runs:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
 
-    def add(self, run: Run, batch: str | None = None, row: str | None = None) -> Run:
+    def add(
+        self, run: Run, batch: str | None = None, row: str | None = None, job: str | None = None
+    ) -> Run:
         """Stores a run, and with it ends any claim on its row."""
-        error = run.error
-        seed = run.seed if abs(run.seed or 0) < 2**63 else None  # the trace has any seed in full
-        trace = json.dumps(run.model_dump(mode="json", exclude={"screenshot", "inputs", "output"}))
-        data = run.model_dump(mode="json", include={"inputs", "output"})
-        fields = (
-            *(run.id, batch, row, run.skill, run.version, run.site, seed, run.wrote),
-            *((error.code, error.step, _storable(error.message)) if error else (None,) * 3),
-            *(run.started.timestamp(), run.seconds, run.tokens.total),
-            *(json.dumps(data["inputs"]), json.dumps(data["output"])),
-        )
+        packed = pack(run)
+        place = packed.place or (batch, row)
         with self.transaction() as db:
-            marks = ", ?" * len(fields)
-            number = db.execute(f"INSERT INTO runs VALUES (NULL{marks})", fields).lastrowid
-            db.execute("INSERT INTO traces VALUES (?, ?)", (number, trace))
-            if run.screenshot is not None:
-                db.execute("INSERT INTO screenshots VALUES (?, ?)", (number, run.screenshot))
-            db.execute("DELETE FROM claims WHERE batch = ? AND row = ?", (batch, row))
+            _insert(db, packed, place, job)
+            db.execute("DELETE FROM claims WHERE batch = ? AND row = ?", place)
         return run
 
-    def get(self, id: str) -> Run:
-        found = self.query(
-            "SELECT run, inputs, output, jpeg FROM runs JOIN traces USING (number) "
-            "LEFT JOIN screenshots USING (number) WHERE id = ?",
-            id,
-        )
-        if not found:
-            raise MissingError(f"No run has the id {id!r} in this workspace.")
-        trace, inputs, output, screenshot = found[0]
-        try:
-            fields = json.loads(trace) | {
-                "inputs": json.loads(inputs),
-                "output": json.loads(output),
-            }
-        except ValueError as error:
-            raise files.refusal(self.path, f"At run {id}: {error}") from None
-        return files.validate(Run, fields, self.path).model_copy(update={"screenshot": screenshot})
+    @contextmanager
+    def adding(
+        self, runs: Iterable[Packed], experiments: Iterable[Experiment] = ()
+    ) -> Iterator[int]:
+        """Stores all of these when the block ends well, or none. Gives how many runs are new.
 
-    def ids(self) -> list[str]:
-        """Of all runs, oldest first."""
-        return [id for (id,) in self.query("SELECT id FROM runs ORDER BY number")]
+        An experiment that is here already keeps its present tasks and arms.
+        """
+        with self.transaction(durable=True) as db:
+            for experiment in experiments:
+                known = self.experiments(experiment.name).get(experiment.name)
+                _define(db, experiment.extended(known) if known else experiment)
+            yield sum(_insert(db, run, run.place or (None, None), None) for run in runs)
+
+    def get(self, id: str) -> Run:
+        for packed in self.packed([id]):
+            return unpack(packed, self.path)
+        raise MissingError(f"No run has the id {id!r} in this workspace.")
+
+    def packed(self, ids: Sequence[str]) -> Iterator[Packed]:
+        """These runs as they are stored, which is quicker than making values of them."""
+        for first in range(0, len(ids), READ_AT_ONCE):
+            some = json.dumps(list(ids[first : first + READ_AT_ONCE]))
+            for *fields, trace, screenshot in self.query(PACKED, some):
+                yield Packed(dict(zip(COLUMNS, fields, strict=True)), trace, screenshot)
+
+    def ids(self, **equal: str) -> list[str]:
+        """Of all runs, or of those with a value in a column, such as `job=`. Oldest first."""
+        where = "".join(f" AND {column} = ?" for column in equal)
+        found = self.query(
+            f"SELECT id FROM runs WHERE true{where} ORDER BY number", *equal.values()
+        )
+        return [id for (id,) in found]
 
     def table(self, ids: Sequence[str], columns: Sequence[str]) -> list[tuple[Any, ...]]:
         """Columns of the `runs` table, for these runs in this order."""
-        return self.query(
-            f"SELECT {', '.join(columns)} FROM json_each(?) AS wanted "
-            "CROSS JOIN runs ON runs.id = wanted.value",  # CROSS keeps the order of the ids
-            json.dumps(list(ids)),
-        )
+        return self.query(f"SELECT {', '.join(columns)} FROM {WANTED}", json.dumps(list(ids)))
 
     def outcome(self, batch: str, row: str) -> Outcome | None:
-        found = self.query(
-            "SELECT id, error IS NULL, wrote OR error IS 'outcome_unknown' FROM runs "
-            "WHERE batch = ? AND row = ? ORDER BY number DESC LIMIT 1",
+        last = "WHERE batch = ? AND row = ? ORDER BY number DESC LIMIT 1"
+        found = self.query(f"SELECT {OUTCOME} FROM runs {last}", batch, row)
+        return Outcome(*found[0]) if found else None
+
+    def outcomes(self, batch: str) -> dict[str, Outcome]:
+        """By row."""
+        every = f"SELECT max(number), row, {OUTCOME} FROM runs WHERE batch = ? GROUP BY row"
+        return {row: Outcome(*last) for _, row, *last in self.query(every, batch)}
+
+    def tokens(self, batch: str, rows: Sequence[str]) -> int | None:
+        """What every run of these rows has spent, or None if some run's total is unknown."""
+        [(total, uncounted)] = self.query(
+            "SELECT total(tokens), count(*) - count(tokens) FROM runs "
+            "WHERE batch = ? AND row IN (SELECT value FROM json_each(?))",
             batch,
-            row,
+            json.dumps(rows),
         )
-        return Outcome(found[0][0], bool(found[0][1]), bool(found[0][2])) if found else None
+        return None if uncounted else int(total)
+
+    def pairings(self, experiment: str) -> list[tuple[str, str, str, str, int]]:
+        """Each task and version with each arm and version that was run, and how many times."""
+        return self.query(
+            "SELECT task, task_version, arm, arm_version, count(*) FROM runs WHERE batch = ? "
+            "GROUP BY 1, 2, 3, 4",
+            batch_of(experiment),
+        )
+
+    def latest(self, experiment: str, columns: Sequence[str]) -> list[tuple[Any, ...]]:
+        """Columns of the last run of each of an experiment's trials, after that run's number."""
+        return self.query(
+            f"SELECT max(number), {', '.join(columns)} FROM runs WHERE batch = ? GROUP BY row",
+            batch_of(experiment),
+        )
+
+    def experiments(self, name: str | None = None) -> dict[str, Experiment]:
+        """Every definition, or the one of this name."""
+        found = self.query("SELECT * FROM experiments WHERE name = coalesce(?, name)", name)
+        return {name: files.validate(Experiment, json.loads(it), self.path) for name, it in found}
+
+    def define(self, experiment: Experiment) -> Experiment:
+        """Adds tasks and arms to an experiment, or begins one."""
+        with self.transaction() as db:
+            known = self.experiments(experiment.name).get(experiment.name)
+            _define(db, whole := known.extended(experiment) if known else experiment)
+        return whole
 
     def query(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         with self._lock, files.accessing(self.path):
@@ -151,5 +199,21 @@ class Runs:
         return self._connection
 
 
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+def _insert(
+    db: sqlite3.Connection, run: Packed, place: tuple[str | None, str | None], job: str | None
+) -> bool:
+    """False if a run of this id is stored already."""
+    added = db.execute(INSERT, (*place, job, *map(run.fields.get, COLUMNS)))
+    if not added.rowcount:
+        return False
+    db.execute("INSERT INTO traces VALUES (?, ?)", (added.lastrowid, run.trace))
+    if run.screenshot is not None:
+        db.execute("INSERT INTO screenshots VALUES (?, ?)", (added.lastrowid, run.screenshot))
+    return True
+
+
+def _define(db: sqlite3.Connection, experiment: Experiment) -> None:
+    db.execute(
+        "INSERT INTO experiments VALUES (?1, ?2) ON CONFLICT DO UPDATE SET definition = ?2",
+        (experiment.name, experiment.model_dump_json()),
+    )

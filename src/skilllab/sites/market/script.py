@@ -8,6 +8,7 @@ from skilllab.core.errors import UsageError
 from skilllab.core.values import Json
 from skilllab.sites.scripting import Case, Means, Page
 
+GOAL = "Buy the cheapest {query} under ${budget}"
 LESSONS = (("mug", 20), ("lamp", 40))
 """The searches and budgets of two demonstrations. They have matches on every seed."""
 SPARE_DOLLARS = 40
@@ -19,7 +20,7 @@ def demonstrate(page: Page, query: str, budget: int, by: Means = "ui") -> Demo:
     product = _cheapest(_products(page), query)
     if product["price"] > budget:
         raise UsageError(f"The cheapest {query} costs ${product['price']}. Raise the budget.")
-    goal = f"Buy the cheapest {query} under ${budget}"
+    goal = GOAL.format(query=query, budget=budget)
     with page.record(goal, {"query": query, "budget": budget}, f"cheapest-{query}") as recording:
         if by == "ui":
             page.fill("Search", query)

@@ -1,0 +1,206 @@
+"""Versions of the user's functions: of their code, and of the values and helpers that it names.
+
+A version must outlast a restart, so line numbers, memory addresses and loopback ports play no
+part. Nor does what the runs themselves change, such as a log that a function appends to.
+"""
+
+import dis
+import hashlib
+import pickle
+import re
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from enum import Enum
+from functools import partial
+from numbers import Number
+from pathlib import PurePath
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+
+from pydantic import BaseModel
+
+from skilllab.agents import Agent, Model
+from skilllab.core.demo import Demo
+from skilllab.core.skill import Skill
+from skilllab.core.values import Json, digest
+
+PORT = re.compile(r"(localhost|127(?:\.\d+){3}|\[::1\]):\d+")
+PLAIN = (Number, bytes, range, PurePath, date, time, timedelta, Enum, re.Pattern, type(None))
+TABLES = ("polars", "pandas", "numpy")
+INSTALLED = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+MAX_DEPTH = 20
+
+
+def portless(text: str) -> str:
+    return PORT.sub(r"\1", text)
+
+
+@dataclass
+class Watched:
+    """An object that a function names."""
+
+    value: object
+    before: str
+    """Its content as the user last left it."""
+    after: str
+    """Its content as the runs last left it."""
+    jobs: int = 0
+
+
+class Fingerprints:
+    def __init__(self) -> None:
+        self._watched: dict[int, Watched] = {}
+
+    def of(self, *functions: object) -> tuple[str, list[Watched]]:
+        """The version of these functions together, and the objects that it depends on."""
+        walk, watched = _Walk(), []
+        own = [walk.root(function) for function in functions]
+        contents = []
+        for name, value in walk.variables:  # this list grows as helpers are found
+            now = walk.content(value)
+            known = self._watched.get(id(value))
+            if not (known and (known.jobs or known.after == now)):
+                known = self._watched[id(value)] = Watched(value, now, now)
+            watched.append(known)
+            contents.append((name, known.before))
+        return digest([own, [each for each in contents if each[0] not in walk.assigned]]), watched
+
+
+@contextmanager
+def in_use(watched: list[Watched]) -> Iterator[None]:
+    """What changes in these objects meanwhile is the runs' doing."""
+    for each in watched:
+        each.jobs += 1
+    try:
+        yield
+    finally:
+        for each in watched:
+            each.after = _Walk().content(each.value)
+            each.jobs -= 1
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.variables: list[tuple[str, object]] = []
+        self.assigned: set[str] = set()
+        """Variables that the functions themselves set."""
+        self._functions: set[FunctionType] = set()
+        self._met: dict[int, object] = {}
+
+    def root(self, function: object) -> Json:
+        """It counts by its code even if it is an installed package's."""
+        if isinstance(function, FunctionType):
+            return self._function(function)
+        self.variables.append(("", function))
+        return None
+
+    def content(self, value: object) -> str:
+        self._met = {}
+        return digest(self._describe(value, 0))
+
+    def _describe(self, value: object, depth: int) -> Json:
+        if isinstance(value, str):
+            return portless(value)
+        if isinstance(value, PLAIN):
+            return [repr(value)]
+        if isinstance(value, FunctionType) and _is_users(value.__module__):
+            return self._function(value)
+        if id(value) in self._met or depth > MAX_DEPTH:
+            return None
+        if not isinstance(value, tuple | frozenset):  # whether equal ones are shared is chance
+            self._met[id(value)] = value
+        parts = [self._describe(part, depth + 1) for part in _parts(value)]
+        return sorted(parts, key=digest) if isinstance(value, set | frozenset) else parts
+
+    def _function(self, function: FunctionType) -> Json:
+        if function not in self._functions:
+            self._functions.add(function)
+            self.variables += self._named_by(function)
+        return _code(function.__code__)
+
+    def _named_by(self, function: FunctionType) -> Iterator[tuple[str, object]]:
+        code, scope = function.__code__, function.__globals__
+        steps = [step for part in _nested(code) for step in dis.get_instructions(part)]
+        self.assigned |= {
+            step.argval
+            for step in steps
+            if step.opname == "STORE_GLOBAL"
+            or (step.opname == "STORE_DEREF" and step.argval in code.co_freevars)
+        }
+        loaded = (step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
+        found = {name: scope[name] for name in loaded if name in scope}
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):  # it has no value yet
+                found[name] = cell.cell_contents
+        attributes = dict.fromkeys(name for part in _nested(code) for name in part.co_names)
+        for name, value in found.items():
+            yield name, value
+            if isinstance(value, ModuleType) and _is_users(value.__name__):
+                yield from ((each, vars(value)[each]) for each in attributes if each in vars(value))
+        defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+        yield from (("", default) for default in defaults)
+
+
+def _parts(value: object) -> list[object]:
+    """What an object amounts to. An installed package's counts by its name alone."""
+    kind = type(value)
+    match value:
+        case Skill() | Agent():
+            return [value.version]
+        case Demo():
+            return [value.id]
+        case Model():
+            return [value.identity]
+        case BaseModel():
+            return list(value)
+        case Mapping() if isinstance(value, dict) or _is_users(kind.__module__):
+            return list(value.items())
+        case list() | tuple() | set() | frozenset():
+            return list(value)
+        case partial():
+            return [value.func, value.args, value.keywords]
+        case MethodType():
+            return [value.__func__, value.__self__]
+        case staticmethod() | classmethod():
+            return [value.__func__]
+        case property():
+            return [value.fget]
+        case type() if _is_users(value.__module__):
+            members = [(n, m) for n, m in vars(value).items() if callable(m) or n[:2] != "__"]
+            return [value.__name__, value.__bases__, members]
+    if kind.__module__.partition(".")[0] in TABLES and hasattr(value, "shape"):
+        return [hashlib.sha256(pickle.dumps(value)).hexdigest()]
+    if isinstance(value, SimpleNamespace) or _is_users(kind.__module__):
+        slots = [getattr(value, slot, None) for slot in getattr(kind, "__slots__", ())]
+        return [kind, getattr(value, "__dict__", None), slots]
+    if callable(value) or isinstance(value, ModuleType):
+        return [getattr(value, "__name__", kind.__name__), getattr(value, "__wrapped__", None)]
+    return [kind.__name__]
+
+
+def _is_users(module: str | None) -> bool:
+    package = (module or "").partition(".")[0]
+    if package == "skilllab" or package in sys.stdlib_module_names:
+        return False
+    file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
+    return module == "__main__" or not (file.startswith(INSTALLED) or "-packages" in file)
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _code(code: CodeType) -> Json:
+    def constant(value: object) -> Json:
+        if isinstance(value, CodeType):
+            return _code(value)
+        return sorted(map(repr, value)) if isinstance(value, frozenset) else portless(repr(value))
+
+    names = (code.co_names, code.co_varnames, code.co_freevars)
+    return digest([code.co_code.hex(), list(map(constant, code.co_consts)), names])
