@@ -1,29 +1,54 @@
 """Stored runs as polars frames."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import TypeAlias
 
 import polars as pl
 
+from skilllab.core.run import Run
 from skilllab.core.values import Json
 from skilllab.store.runs import Runs
 
-STORED = {
-    "skill": pl.String,
-    "error": pl.String,
+Schema: TypeAlias = dict[str, pl.DataType | type[pl.DataType]]
+TRIAL: Schema = {"task": pl.String, "arm": pl.String, "seed": pl.Int64, "repeat": pl.Int64}
+KINDS = ("input_tokens", "output_tokens", "thinking_tokens", "cached_tokens")
+STORED: Schema = {
+    **TRIAL,
+    "success": pl.Boolean,
     "seconds": pl.Float64,
     "tokens": pl.Int64,
+    "output": pl.String,
+    "cause": pl.String,
+    "crashed": pl.Boolean,
+    "remark": pl.String,
+    "error": pl.String,
     "step": pl.Int64,
     "message": pl.String,
-    "seed": pl.Int64,
-    "site": pl.String,
-    "version": pl.String,
-    "started": pl.Float64,
+    "model_seconds": pl.Float64,
+    "browser_seconds": pl.Float64,
+    **dict.fromkeys((*KINDS, "steps", "turns"), pl.Int64),
+    **dict.fromkeys(("given", "goal", "model", "skill", "version", "site"), pl.String),
+    **dict.fromkeys(("experiment", "task_version", "arm_version"), pl.String),
+    "started": pl.Datetime("us", "UTC"),
+    "id": pl.String,
     "inputs": pl.String,
-    "output": pl.String,
 }
-MEASURES = ("skill", "error", "seconds", "tokens")
+"""The store's columns, in the order of a frame."""
+MEASURES = (
+    *("task", "arm", "seed", "given", "skill", "model", "success", "crashed", "cause"),
+    *("seconds", "model_seconds", "browser_seconds", "tokens", *KINDS),
+)
+"""What statistics and charts need."""
+OF_EXPERIMENTS = (
+    *("experiment", "task", "task_version", "arm", "arm_version", "repeat", "given", "remark"),
+)
+STEPS: Schema = {
+    **TRIAL,
+    **{"success": pl.Boolean, "step": pl.Int64, "kind": pl.String, "name": pl.String},
+    **{"text": pl.String, "error": pl.String, "seconds": pl.Float64, "id": pl.String},
+}
 MAX_FIELDS = 200
 """An object with more keys than this, over all runs, is a look-up table rather than a record."""
 
@@ -32,39 +57,56 @@ class MixedError(Exception):
     """No one type holds all the values."""
 
 
-def measures(
-    runs: Runs, ids: Mapping[int, str], columns: tuple[str, ...] = MEASURES
-) -> pl.DataFrame:
-    """By default, only what statistics and charts need."""
-    schema = {name: STORED[name] for name in columns}
-    frame = pl.DataFrame(runs.table(list(ids.values()), columns), schema, orient="row")
-    return frame.with_columns(
-        success=pl.col("error").is_null(),
-        # A run that was cut off was not timed.
-        seconds=pl.when(pl.col("error").ne_missing("outcome_unknown")).then("seconds"),
-    )
+def load(runs: Runs, ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
+    """Some of the store's columns, for these runs in this order."""
+    in_sqlite = {"success": pl.Int8, "crashed": pl.Int8, "started": pl.Float64}
+    schema = {name: in_sqlite.get(name, STORED[name]) for name in columns}
+    frame = pl.DataFrame(runs.table(ids, columns), schema, orient="row")
+    if "started" in columns:
+        frame = frame.with_columns((pl.col("started") * 1e6).round().cast(pl.Int64))
+    return frame.cast({name: STORED[name] for name in columns})
 
 
-def full_frame(runs: Runs, ids: Mapping[int, str]) -> pl.DataFrame:
-    """With a column for each input. One whose name is taken is called `input.NAME`."""
-    frame = measures(runs, ids, tuple(STORED))
-    inputs, outputs = (json.loads(f"[{','.join(frame[name])}]") for name in ("inputs", "output"))
-    frame = frame.drop("inputs").with_columns(
-        row=pl.Series(list(ids), dtype=pl.Int64),
-        id=pl.Series(list(ids.values()), dtype=pl.String),
-        started=(pl.col("started") * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC")),
-        output=json_series(outputs),
-    )
-    given = [
-        json_series([row.get(name) for row in inputs]).alias(
+def full_frame(stored: pl.DataFrame, rows: Sequence[int] | None) -> pl.DataFrame:
+    """With a column for each input. One whose name is taken is called `input.NAME`.
+
+    Runs that are no experiment's have `rows`, and lead with them and with their inputs.
+    """
+    inputs, outputs = (json.loads(f"[{','.join(stored[name])}]") for name in ("inputs", "output"))
+    frame = stored.drop("inputs").with_columns(output=json_series(outputs))
+    for given, goal in zip(inputs, frame["goal"], strict=True):
+        if given.get("goal") == goal:  # an agent's, which has its column already
+            given.pop("goal", None)
+    if rows is not None:
+        unused = OF_EXPERIMENTS * frame["arm"].is_null().all()
+        frame = frame.drop(unused).insert_column(0, pl.Series("row", rows, pl.Int64))
+    columns = [
+        json_series([given.get(name) for given in inputs]).alias(
             f"input.{name}" if name in frame.columns else name
         )
-        for name in dict.fromkeys(name for row in inputs for name in row)
+        for name in dict.fromkeys(name for given in inputs for name in given)
     ]
-    return frame.select(
-        *("row", *given, "success", "seconds", "tokens", "output", "error", "step", "message"),
-        *("skill", "version", "site", "seed", "started", "id"),
-    )
+    if rows is None:
+        return frame.hstack(columns)
+    return frame.select("row", *columns, pl.exclude("row", "seed"), "seed")
+
+
+def steps_frame(runs: Iterable[Run]) -> pl.DataFrame:
+    rows = []
+    for run in runs:
+        trial = run.trial
+        place = (trial and trial.task, trial and trial.arm, run.seed, trial and trial.repeat)
+        success = trial.success if trial else run.ok
+        for number, step in enumerate(run.steps, 1):
+            name = step.tool if step.kind == "call" else step.verb
+            words = (text and _encodable(text) for text in (name, str(step), step.error))
+            rows.append((*place, success, number, step.kind, *words, step.seconds, run.id))
+    return pl.DataFrame(rows, STEPS, orient="row", strict=False)
+
+
+def _encodable(text: str) -> str:
+    """polars cannot hold half a surrogate pair."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def json_series(values: list[Json]) -> pl.Series:
@@ -73,7 +115,7 @@ def json_series(values: list[Json]) -> pl.Series:
         dtype = _common_type(values)
         return pl.Series([_widened(value, dtype) for value in values], dtype=dtype)
     texts = (json.dumps(value, ensure_ascii=False) for value in values)
-    encoded = [text.encode(errors="backslashreplace").decode() for text in texts]
+    encoded = list(map(_encodable, texts))
     return pl.Series(encoded, dtype=pl.String).replace("null", None)
 
 
@@ -90,7 +132,7 @@ def _common_type(values: list[Json]) -> pl.DataType:
     present = [value for value in values if value is not None]
     kinds = set(map(type, present))
     if kinds <= {str}:
-        "".join(present).encode()  # polars cannot hold half a surrogate pair
+        "".join(present).encode()
         return pl.String()
     if kinds == {bool}:
         return pl.Boolean()
