@@ -24,6 +24,7 @@ SCHEMA = (
     " expires REAL)",
     "CREATE TABLE log (number INTEGER PRIMARY KEY, at REAL, event TEXT, title TEXT, site TEXT,"
     " by TEXT, detail TEXT, request TEXT, digest TEXT)",
+    "CREATE INDEX log_by_request ON log (request)",
     f"PRAGMA user_version = {files.FORMAT}",
 )
 LOGGED = ("event", "title", "site", "by", "detail", "request", "digest")

@@ -66,12 +66,13 @@ class Requests:
         return bool(self._ledger.query("SELECT 1 FROM requests WHERE id = ? AND holder > ''", id))
 
     def has_sequel(self, id: str) -> bool:
-        """Whether the request's holder has since filed another for the same run, still pending."""
+        """Whether the request's work is under way, and waits on another that it has made since."""
         return bool(
             self._ledger.query(
                 "SELECT 1 FROM requests AS first JOIN requests AS later USING (holder) "
                 "WHERE first.id = ? AND later.status = 'pending' AND later.run IS first.run "
-                "AND later.number > first.number",
+                "AND later.asked >= "
+                "(SELECT at FROM log WHERE request = first.id AND event = 'running')",
                 id,
             )
         )

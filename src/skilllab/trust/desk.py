@@ -102,11 +102,16 @@ class Desk:
     async def wait(self, id: str, seconds: float | None = None) -> Decision:
         """Where a request stands once it has ended, or after a while: 45 s at most."""
 
-        def is_over(now: Decision) -> bool:
-            return not (self.is_attended() if now.status == "pending" else now.is_open)
+        def look() -> tuple[Decision, bool]:
+            now = self.requests.get(id)
+            return now, now.status == "pending" or self.requests.has_sequel(id)
+
+        def is_over(seen: tuple[Decision, bool]) -> bool:
+            now, needs_person = seen
+            return not now.is_open or (needs_person and not self.is_attended())
 
         seconds = WAIT_SECONDS if seconds is None else min(seconds, WAIT_SECONDS)
-        return await self.until(lambda: self.get(id), is_over, seconds)
+        return (await self.until(lambda: self.read(look), is_over, seconds))[0]
 
     async def get(self, id: str) -> Decision:
         return await self.read(lambda: self.requests.get(id))

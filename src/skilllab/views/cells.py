@@ -30,7 +30,7 @@ class Cell:
     context: contextvars.Context
     """In which output goes to this cell."""
     is_interactive: bool
-    is_running: bool = True
+    is_running: bool
     requests: set[str] = field(default_factory=set)
     cards: Cards | None = None
     panel: "Panel | None" = None
@@ -52,7 +52,7 @@ class Cells:
         self._hooks: dict[str, Callable[..., None]] = {}
         _open[workspace] = self
         if hasattr(self._shell, "kernel"):
-            self._hooks = {"pre_run_cell": self._began, "post_execute": self._ended}
+            self._hooks = {"pre_run_cell": self._began, "post_run_cell": self._ended}
             for event, hook in self._hooks.items():
                 self._shell.events.register(event, hook)
             self._shell.display_formatter.ipython_display_formatter.for_type(Request, _display)
@@ -85,11 +85,13 @@ class Cells:
         # Tools that run a notebook unattended say that nobody is there to type.
         asked = self._shell.kernel.get_parent().get("content", {})
         last = self._cell
-        self._cell = Cell(contextvars.copy_context(), asked.get("allow_stdin", False))
+        self._cell = Cell(
+            contextvars.copy_context(), asked.get("allow_stdin", False), not asked.get("silent")
+        )
         if last.requests:
             submit(self._retire(last))
 
-    def _ended(self) -> None:
+    def _ended(self, _: object) -> None:
         self._cell.is_running = False
 
     def _is_attended(self) -> bool:

@@ -141,6 +141,13 @@ def test_approved_work_can_ask_again(lab):
     assert answer.result() == "sent"
 
 
+def test_approving_waits_for_its_work_though_another_request_is_pending(lab, asker):
+    submit(lab._desk.ask(slow := write(), lambda: asyncio.sleep(0.3)))
+    lab.decisions.next()
+    asker.pending(write())
+    assert lab.approve(slow).status == "done"
+
+
 def test_a_caller_that_gives_up_takes_its_request_back(lab, asker):
     asker.pending(request := write()).cancel()
     assert lab.decisions.wait(request).status == "withdrawn"
