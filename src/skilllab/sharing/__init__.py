@@ -1,1 +1,1 @@
-"""Datasets, and files from other tools."""
+"""Datasets, and the files that people already have."""

@@ -5,7 +5,7 @@ import os
 import re
 import sqlite3
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path, PurePath
@@ -78,6 +78,15 @@ def write(path: Path, content: bytes, mode: int = 0o666) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_all(draft: Path, content: Mapping[str, bytes]) -> None:
+    """Fills a new folder that nobody reads yet."""
+    with accessing(draft):
+        for folder in {(draft / name).parent for name in content}:
+            folder.mkdir(parents=True, exist_ok=True)
+        for name, each in content.items():
+            (draft / name).write_bytes(each)
 
 
 def read(path: Path) -> bytes:

@@ -122,10 +122,16 @@ class Shelf(Mapping[str, V]):
             files.write(newest, content)
         return value
 
-    def first_files(self, packed: Packed) -> dict[str, bytes]:
-        """All the files of a new folder."""
-        content = files.encode({"created": _now(), **packed.fields})
-        return {**packed.parts, "versions/0001.json": content, self.file: content}
+    def first_files(self, *versions: Packed) -> dict[str, bytes]:
+        """All the files of a new folder, given its versions with the newest last."""
+        created, content = _now(), {}
+        for number, (fields, parts) in enumerate(versions, start=1):
+            encoded = files.encode({"created": created, **fields})
+            content |= {**parts, f"versions/{number:04}.json": encoded, self.file: encoded}
+        return content
+
+    def folder(self, name: str) -> Path:
+        return self._folder(name)
 
     def versions(self, name: str) -> list[V]:
         """Every valid version under a name, the newest last. Empty if the name is unknown."""

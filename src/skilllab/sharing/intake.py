@@ -1,0 +1,179 @@
+"""Brings contents into a workspace: all or nothing, and never over what is there."""
+
+import shutil
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import count
+from pathlib import Path
+
+from skilllab.core.demo import Demo
+from skilllab.core.experiment import Experiment
+from skilllab.core.program.steps import UseSkill
+from skilllab.core.program.tree import rewrite
+from skilllab.core.protocol import Protocol
+from skilllab.core.skill import Skill
+from skilllab.core.values import Json
+from skilllab.sharing.contents import Contents, Kit, with_used
+from skilllab.sharing.loaded import Loaded, NamedList
+from skilllab.sharing.reach import Reach
+from skilllab.store import Workspace, demos, files, protocols
+from skilllab.store.run_rows import Packed
+
+ROOM = 58
+"""How much of a name is kept before a number, so that the number shows in its folder's name."""
+
+
+class Intake:
+    """A name that is taken by something else gets a number: `find-2`, `find-3` and so on."""
+
+    def __init__(self, workspace: Workspace, contents: Contents) -> None:
+        self._workspace = workspace
+        self._contents = contents
+        self._folders: dict[Path, dict[str, bytes]] = {}
+        """The files of each folder that is to be made."""
+        self._skills: dict[str, Skill] = {}
+        """By its name in the contents, each skill as it arrives."""
+        self._notes = list(contents.notes)
+
+    def carry_out(self) -> Loaded:
+        workspace, contents = self._workspace, self._contents
+        len(workspace.runs)  # opening the database takes the lock too
+        with workspace.writing():
+            kits = {kit.skill.name: kit for kit in contents.kits}
+            for skill in with_used((kit.skill for kit in contents.kits), {}):
+                self._skills[skill.name] = self._skill(kits[skill.name])
+            versions = defaultdict(list)
+            for demo in contents.demos:
+                versions[demo.name].append(demo)
+            shown = [demo for each in versions.values() for demo in self._demos(each)]
+            texts = list(map(self._protocol, contents.protocols))
+            experiments = self._experiments()
+            new_runs = self._commit(experiments)
+        skills, reach = [self._skills[name] for name in kits], Reach(workspace)
+        return Loaded(
+            skills=NamedList(skills),
+            demos=NamedList(shown),
+            protocols=NamedList(texts),
+            recordings=NamedList(contents.flows),
+            experiments=[each.name for each in experiments.values()],
+            runs=0 if contents.runs is None else len(contents.runs),
+            origins={skill.name: reach.origins(skill) for skill in skills},
+            notes=[*self._notes, *(need for skill in skills for need in reach.needs(skill))],
+            license=contents.license,
+            added=len(self._folders) + new_runs,
+        )
+
+    def _skill(self, kit: Kit) -> Skill:
+        shelf, skill = self._workspace.skills, kit.skill
+        moved = {n: self._skills[n].name for n in skill.uses if n in self._skills}
+
+        def follow(node: Json) -> Json:
+            is_moved = isinstance(node, UseSkill) and node.skill in moved
+            return node.model_copy(update={"skill": moved[node.skill]}) if is_moved else node
+
+        def named(name: str) -> Skill:
+            moved[skill.name] = name
+            if all(old == new for old, new in moved.items()):
+                return skill
+            return skill.changed(name=name, program=rewrite(skill.program, follow))
+
+        name, is_new = self._place("skill", skill.name, shelf.folder, lambda n: named(n) in shelf)
+        kit = kit._replace(skill=named(name))
+        if is_new:
+            self._folders[shelf.folder(name)] = shelf.first_files(kit.pack())
+        return kit.skill
+
+    def _demos(self, versions: list[Demo]) -> list[Demo]:
+        shelf = self._workspace.demos
+
+        def named(name: str) -> list[Demo]:
+            return [demo.model_copy(update={"name": name}) for demo in versions]
+
+        def has(name: str) -> bool:
+            return all(demo in shelf for demo in named(name))
+
+        name, is_new = self._place("demonstration", versions[0].name, shelf.folder, has)
+        if is_new:
+            self._folders[shelf.folder(name)] = shelf.first_files(*map(demos.pack, named(name)))
+        return named(name)
+
+    def _protocol(self, protocol: Protocol) -> Protocol:
+        shelf = self._workspace.protocols
+
+        def named(name: str) -> Protocol:
+            return protocol.model_copy(update={"name": name})
+
+        def has(name: str) -> bool:
+            return name in shelf and shelf[name] == named(name)
+
+        name, is_new = self._place("protocol", protocol.name, shelf.folder, has)
+        if is_new:
+            self._folders[shelf.folder(name)] = protocols.pack(named(name))
+        return named(name)
+
+    def _place(
+        self, noun: str, wanted: str, folder: Callable[[str], Path], has: Callable[[str], bool]
+    ) -> tuple[str, bool]:
+        """The first name that is free or has this value already, and whether it is free."""
+        for name in _numbered(wanted):
+            is_free = not folder(name).exists()
+            if folder(name) not in self._folders and (is_free or has(name)):
+                break
+        self._note_name(noun, wanted, name)
+        return name, is_free
+
+    def _experiments(self) -> dict[str, Experiment]:
+        """One that shares a call with a stored one is the same experiment, carried further."""
+        stored, arriving = dict(self._workspace.runs.experiments()), {}
+        for each in self._contents.experiments:
+            name = next(n for n in _numbered(each.name) if _continues(each, stored.get(n)))
+            self._note_name("experiment", each.name, name)
+            stored[name] = arriving[each.name] = each.model_copy(update={"name": name})
+        return arriving
+
+    def _note_name(self, noun: str, wanted: str, name: str) -> None:
+        if name != wanted:
+            self._notes.append(f"Another {noun} is named {wanted!r}, so this one is {name!r}.")
+
+    def _commit(self, experiments: dict[str, Experiment]) -> int:
+        """The folders move into place just before the runs are committed, or else move back."""
+        rows: Iterable[Packed] = ()
+        if (runs := self._contents.runs) is not None:
+            from skilllab.sharing import run_table
+
+            skills = [(kit.skill, self._skills[kit.skill.name]) for kit in self._contents.kits]
+            names = {old: each.name for old, each in experiments.items()}
+            rows = run_table.rows(run_table.renamed(runs, skills, names))
+        with self._drafts() as drafts, ExitStack() as undo:
+            with self._workspace.runs.adding(rows, experiments.values()) as added:
+                for folder, draft in drafts.items():
+                    folder.parent.mkdir(exist_ok=True)
+                    draft.rename(folder)
+                    undo.callback(folder.rename, draft)
+            undo.pop_all()
+        return added
+
+    @contextmanager
+    def _drafts(self) -> Iterator[dict[Path, Path]]:
+        root = self._workspace.path / f".{uuid.uuid4().hex}.tmp"
+        drafts = {folder: root / str(number) for number, folder in enumerate(self._folders)}
+        try:
+            with files.accessing(self._workspace.path):
+                for folder, draft in drafts.items():
+                    files.write_all(draft, self._folders[folder])
+                yield drafts
+        finally:
+            shutil.rmtree(root, ignore_errors=True)
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name[:ROOM]}-{number}" for number in count(2))
+
+
+def _continues(arriving: Experiment, stored: Experiment | None) -> bool:
+    if stored is None or (arriving.arms, arriving.calls) == (stored.arms, stored.calls):
+        return True
+    return any(call.started == other.started for call in arriving.calls for other in stored.calls)

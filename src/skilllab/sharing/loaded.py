@@ -1,0 +1,83 @@
+"""What `lab.load` gives."""
+
+from dataclasses import dataclass
+from typing import Any, SupportsIndex, TypeVar, overload
+
+from skilllab.core.demo import Demo
+from skilllab.core.protocol import Protocol
+from skilllab.core.skill import Skill
+from skilllab.core.values import Json, card
+from skilllab.sharing.recorder.flow import Flow
+from skilllab.store.shelf import MissingError, Named
+
+V = TypeVar("V", bound=Named)
+
+
+class NamedList(list[V]):
+    """A list whose items can also be asked for by name."""
+
+    @overload
+    def __getitem__(self, key: str | SupportsIndex) -> V: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[V]: ...
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, str):
+            return super().__getitem__(key)
+        if key not in self:
+            raise MissingError(f"Nothing named {key!r} was loaded. There are {self.names[:20]}.")
+        return next(item for item in reversed(self) if item.name == key)
+
+    def __contains__(self, item: object) -> bool:
+        return item in self.names if isinstance(item, str) else super().__contains__(item)
+
+    @property
+    def names(self) -> list[str]:
+        return [item.name for item in self]
+
+
+@dataclass(frozen=True, repr=False)
+class Loaded:
+    """Each value as the workspace now has it, whether or not it was there before."""
+
+    skills: NamedList[Skill]
+    demos: NamedList[Demo]
+    protocols: NamedList[Protocol]
+    recordings: NamedList[Flow]
+    """These are not stored. `lab.replay` makes a demonstration of one."""
+    experiments: list[str]
+    runs: int
+    origins: dict[str, tuple[str, ...]]
+    """By skill, where a run of it may go from this workspace."""
+    notes: list[str]
+    """What was renamed or left out, and what a skill will need."""
+    license: str | None
+    added: int
+    """How many of all these were new."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "skill": len(self.skills),
+            "demonstration": len(self.demos),
+            "protocol": len(self.protocols),
+            "recording": len(self.recordings),
+            "experiment": len(self.experiments),
+            "run": self.runs,
+        }
+
+    def to_json(self) -> dict[str, Json]:
+        kinds = ("skills", "demos", "protocols", "recordings")
+        return vars(self) | {kind: getattr(self, kind).names for kind in kinds}
+
+    def _repr_html_(self) -> str | None:
+        return card(self)
+
+    def __repr__(self) -> str:
+        origins = sorted({origin for each in self.origins.values() for origin in each})
+        touches = [f"Its skills may touch: {', '.join(origins)}"] if origins else []
+        return "<Loaded {}>".format("\n  ".join((tally(self.counts), *touches, *self.notes[:20])))
+
+
+def tally(counts: dict[str, int]) -> str:
+    said = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
+    return ", ".join(said) or "nothing"

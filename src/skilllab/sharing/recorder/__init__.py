@@ -1,0 +1,1 @@
+"""Files of Chrome DevTools Recorder: reading one, and replaying it as a demonstration."""
