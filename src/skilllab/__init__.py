@@ -24,7 +24,7 @@ from skilllab.core.site import Site
 from skilllab.core.skill import Skill
 from skilllab.core.suite import Suite
 from skilllab.core.tool import Call, Tool
-from skilllab.experiments import Job, Results
+from skilllab.experiments import Arm, Job, Results, Task, tasks
 from skilllab.lab import Lab
 from skilllab.page import Page
 from skilllab.runtime.nesting import allow_asyncio_run
@@ -33,6 +33,7 @@ __all__ = [
     "Action",
     "Agent",
     "Applet",
+    "Arm",
     "Call",
     "Decision",
     "Demo",
@@ -58,8 +59,10 @@ __all__ = [
     "StoreError",
     "Suite",
     "SynthesisError",
+    "Task",
     "Tool",
     "ToolError",
     "UsageError",
     "allow_asyncio_run",
+    "tasks",
 ]
