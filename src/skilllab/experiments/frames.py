@@ -37,7 +37,7 @@ STORED: Schema = {
 }
 """The store's columns, in the order of a frame."""
 MEASURES = (
-    *("task", "arm", "seed", "given", "skill", "model", "success", "crashed", "cause"),
+    *("task", "arm", "seed", "given", "model", "success", "crashed", "cause"),
     *("seconds", "model_seconds", "browser_seconds", "tokens", *KINDS),
 )
 """What statistics and charts need."""

@@ -33,7 +33,7 @@ LISTED = (
 
 
 class StoredRuns(Sequence[Run]):
-    """Runs that are read, with their steps and screenshots, as they are asked for by place or id."""
+    """Runs by place or id. Each is read, with its steps and screenshot, when it is asked for."""
 
     def __init__(self, store: Runs, ids: Sequence[str]) -> None:
         self._store = store
@@ -170,7 +170,7 @@ class Results:
         if kind == "versions":
             if by:
                 raise UsageError("That chart is by skill and version. Choose runs with .where().")
-            return charts.versions(self._measures("version", "started"))
+            return charts.versions(self._measures("skill", "version", "started"))
         names = self._by(by)
         if kind == "tradeoff":
             return charts.tradeoff(self._measures(*names), names)

@@ -7,6 +7,7 @@ from typing import Any
 
 import altair as alt
 import polars as pl
+from altair.utils.schemapi import debug_mode
 
 from skilllab.core.errors import UsageError
 
@@ -41,7 +42,10 @@ STYLE: Any = {
     },
 }
 PAGE: dict[str, Any] = {"padding": 16, "background": "white", "config": STYLE}
-PERCENT = {"format": "%", "values": [0, 0.25, 0.5, 0.75, 1]}
+PERCENT: dict[str, Any] = {"format": "%", "values": [0, 0.25, 0.5, 0.75, 1]}
+
+unchecked = debug_mode(False)
+"""Saves Altair checking each part as it is built. It checks the whole when that is drawn."""
 
 
 class Figure(alt.ConcatChart):

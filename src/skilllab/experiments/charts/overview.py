@@ -8,7 +8,7 @@ import altair as alt
 import polars as pl
 
 from skilllab.experiments.charts import figure as style
-from skilllab.experiments.charts.figure import INK, MUTED, Figure
+from skilllab.experiments.charts.figure import INK, MUTED, Figure, unchecked
 from skilllab.experiments.statistics import summarize
 
 Groups: TypeAlias = list[dict[str, Any]]
@@ -27,6 +27,7 @@ GIVEN = {
 }
 
 
+@unchecked
 def overview(runs: pl.DataFrame, by: Sequence[str], panels: Sequence[str]) -> Figure:
     runs = style.labelled(runs, by)
     given = dict(runs.group_by("group").agg(pl.col("given").drop_nulls().unique()).rows())

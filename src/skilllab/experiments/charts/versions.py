@@ -10,7 +10,9 @@ from skilllab.experiments.charts import figure as style
 from skilllab.experiments.charts.figure import COLOURS, Figure
 from skilllab.experiments.statistics import summarize
 
-STEP, LEAST_WIDTH, MOST_WIDTH, HEIGHT = 78, 230, 620, 150
+STEP, LEAST_WIDTH, MOST_WIDTH, HEIGHT = 78, 230, 620, 170
+RANGE = [HEIGHT, 8]
+"""Nothing juts out above a panel, so the titles stay in line."""
 
 
 def versions(runs: pl.DataFrame) -> Figure:
@@ -52,9 +54,14 @@ def _panels(skill: str, runs: pl.DataFrame, colour: str) -> list[Any]:
         )
 
     def amount(field: str) -> alt.Y:
-        return alt.Y(field, title=None, axis=alt.Axis(tickCount=4, format=",~f"))
+        return alt.Y(
+            field,
+            title=None,
+            scale=alt.Scale(range=RANGE),
+            axis=alt.Axis(tickCount=4, format=",~f"),
+        )
 
-    scale = alt.Scale(domain=[0, 1])
+    scale = alt.Scale(domain=[0, 1], range=RANGE)
     rate = alt.Y("success_rate:Q", title=None, scale=scale, axis=alt.Axis(**style.PERCENT))
     seconds = "median_seconds:Q"
     return [

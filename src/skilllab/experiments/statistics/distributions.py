@@ -1,11 +1,11 @@
 """Student's t and the sign test, both from the incomplete beta function."""
 
 from functools import lru_cache
-from itertools import count
-from math import exp, lgamma, log
+from math import exp, lgamma, log, sqrt
 from statistics import NormalDist
 
 ALPHA = 0.05
+LEAST_DEPTH = 50
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
@@ -31,15 +31,14 @@ def sign_test(wins: int, losses: int) -> float:
 
 
 def _beta(x: float, a: float, b: float) -> float:
-    """The regularized incomplete beta function, by its hypergeometric series (DLMF 8.17.8)."""
+    """The regularized incomplete beta function, by its continued fraction."""
     if not 0 < x < 1:
         return x
-    if x > (a + 1) / (a + b + 2):  # the series converges quickly only below this
+    if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this
         return 1 - _beta(1 - x, b, a)
-    total = term = 1.0
-    for n in count():
-        term *= x * (a + b + n) / (a + 1 + n)
-        total += term
-        if term < total * 1e-16:
-            break
-    return exp(a * log(x) + b * log(1 - x) + lgamma(a + b) - lgamma(a + 1) - lgamma(b)) * total
+    tail = 1.0
+    for m in range(LEAST_DEPTH + round(sqrt(a + b)), -1, -1):
+        even = (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2))
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        tail = 1 + odd / (1 + even / tail)
+    return exp(a * log(x) + b * log(1 - x) + lgamma(a + b) - lgamma(a + 1) - lgamma(b)) / tail

@@ -1,0 +1,186 @@
+import { whileSeen } from "../board/watching.js";
+import { button, fill, form, h, iconButton, submitButton } from "../shared/dom.js";
+import { noticeBar } from "../shared/notice.js";
+import { slotFields } from "./slot-fields.js";
+
+const SLOT_PAUSE_MS = 250;
+
+/**
+ * @typedef {object} Plan
+ * @property {string} kind
+ * @property {string} by
+ * @property {string} site
+ * @property {string} badge
+ * @property {string} cost
+ * @property {[string, string][]} inputs
+ * @property {[string, string][][]} steps Each is pieces, with the kind of each piece.
+ */
+
+/**
+ * @typedef {object} Slot
+ * @property {number} number
+ * @property {string} state
+ * @property {boolean} busy
+ * @property {string} message
+ * @property {string | null} run
+ * @property {string | null} name
+ * @property {Plan | null} plan
+ * @property {import("./slot-fields.js").Form} form
+ */
+
+/**
+ * @param {import("../shared/link.js").Link} link
+ * @param {Slot} slot
+ * @param {(id: string) => void} openRun
+ */
+export function slotCard(link, slot, openRun) {
+  const { number } = slot;
+  const notice = noticeBar();
+  const fields = slotFields(link, number);
+  let isAsking = false;
+  let shownPlan = "";
+
+  /** @type {(action: string, args?: object) => Promise<void>} */
+  async function act(action, args = {}) {
+    if (isAsking) return; // a double click must not run it twice
+    isAsking = true;
+    await notice.attempt(async () => {
+      await fields.save();
+      await link.ask(action, { number, ...args }).catch((error) => {
+        if (error.message !== slot.message) throw error; // or else the slot says so already
+      });
+    });
+    isAsking = false;
+  }
+
+  const name = h("input", {
+    class: "sl-grow",
+    "aria-label": "Name",
+    placeholder: "Name",
+    required: true,
+  });
+  const stopNaming = () => {
+    naming.hidden = true;
+    save.focus();
+  };
+  const naming = form(
+    {
+      label: "Save the goal",
+      class: "sl-row",
+      submit: () => act("save", { name: name.value }).then(stopNaming),
+      cancel: stopNaming,
+    },
+    name,
+    submitButton("Save"),
+  );
+  naming.hidden = true;
+  const save = button("Save as…", () => {
+    naming.hidden = false;
+    name.value = slot.name ?? "";
+    name.focus();
+  });
+  const preview = button("Plan", () => act("plan"));
+  const dispatch = button("Dispatch", () => act("dispatch"), { class: "sl-button sl-primary" });
+  const cancel = button("Cancel", () => notice.attempt(() => link.ask("cancel", { number })));
+  const clear = iconButton("close", "Clear the slot", () => {
+    fields.forget();
+    act("clear");
+  });
+  const open = button("Open run", () => slot.run && openRun(slot.run));
+  const badge = h("span", { class: "sl-badge", role: "status" });
+  const title = h("span", { class: "sl-grow sl-clip" });
+  const plan = h("div", { class: "sl-plan sl-stack" });
+  const message = h("p", {});
+  const image = h("img", { alt: `The page of slot ${number}` });
+  const page = h("div", { class: "sl-thumb", hidden: true }, image);
+  const element = h(
+    "section",
+    { class: "sl-slot sl-stack", "aria-label": `Slot ${number}` },
+    h(
+      "div",
+      { class: "sl-row" },
+      h("span", { class: "sl-heading" }, `Slot ${number}`),
+      title,
+      badge,
+      clear,
+    ),
+    fields.element,
+    h("div", { class: "sl-row sl-wrap" }, preview, dispatch, save, cancel, open),
+    naming,
+    notice.element,
+    page,
+    message,
+    plan,
+  );
+  const film = whileSeen(element, link.signal, SLOT_PAUSE_MS, async () => {
+    const picture = await link.ask("picture", { number });
+    page.hidden = !picture;
+    if (picture) image.src = picture;
+    return slot.busy;
+  });
+  fields.element.addEventListener("change", () => notice.attempt(fields.save));
+  fields.goal.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    act("plan");
+  });
+
+  return {
+    element,
+    /** Sends any edits, and says whether its goal is waiting to run. */
+    async settle() {
+      await fields.save();
+      return slot.state === "ready" || slot.state === "planned";
+    },
+    /** @param {Slot} now */
+    show(now) {
+      if (now.state !== slot.state || now.run !== slot.run || !shownPlan) film();
+      slot = now;
+      fields.show(now.form);
+      fields.element.disabled = clear.disabled = now.busy;
+      preview.hidden = dispatch.hidden = save.hidden = now.busy;
+      cancel.hidden = !now.busy;
+      open.hidden = now.busy || !now.run;
+      badge.hidden = now.state === "empty";
+      badge.textContent = badge.dataset.badge = now.state;
+      title.textContent = now.name;
+      message.textContent = now.message;
+      message.hidden = !now.message;
+      message.className = ["ready", "failed"].includes(now.state) ? "sl-bad" : "";
+      if (shownPlan !== JSON.stringify(now.plan)) fill(plan, now.plan && planParts(now.plan));
+      shownPlan = JSON.stringify(now.plan);
+    },
+  };
+}
+
+/** @param {Plan} plan */
+function planParts({ kind, by, site, badge, cost, inputs, steps }) {
+  const pairs = inputs.flatMap(([name, value]) => [
+    h("code", { class: "sl-input" }, name),
+    h("code", {}, value),
+  ]);
+  const lines = steps.map((pieces) =>
+    h(
+      "p",
+      { role: "listitem" },
+      pieces.map(([type, text]) =>
+        type === "text" ? text : h("code", { class: `sl-${type}` }, text),
+      ),
+    ),
+  );
+  const isProposed = kind === "agent" && steps.length > 0;
+  return [
+    h(
+      "div",
+      { class: "sl-row sl-wrap" },
+      h("span", { class: "sl-heading" }, kind),
+      h("b", {}, by),
+      h("small", {}, `on ${site}`),
+      h("span", { class: "sl-badge", "data-badge": badge }, badge),
+    ),
+    h("div", { class: "sl-pairs" }, pairs),
+    lines.length > 0 && h("div", { role: "list", "aria-label": "Plan" }, lines),
+    isProposed &&
+      h("small", {}, `Proposed by the model${cost && `, for ${cost}`}. The run may differ.`),
+  ];
+}
