@@ -27,6 +27,10 @@ NUDGES = {
     "empty": "Your reply was empty or unreadable. Call a tool.",
     "cut_off": "Your reply was cut off, so nothing in it was done. Be brief, and call a tool.",
 }
+REPEATED = (
+    "You have this result above. Unless you are waiting for a change, do not call {} again. "
+    "Call the next function now."
+)
 
 
 @dataclass
@@ -39,6 +43,8 @@ class Loop:
     granted: tuple[str, ...]
     turns: list[Turn] = field(default_factory=list)
     _messages: list[Message] = field(default_factory=list)
+    _latest: tuple[str, Json, str] | None = None
+    """The last call that succeeded, with its result."""
     _lost: float = 0
     """Seconds spent on a provider that never answered."""
 
@@ -136,7 +142,14 @@ class Loop:
                 problem = f"There is no tool {request.tool}. There are: {', '.join(entries)}."
             else:
                 result = await entry.use(request.arguments)
-                return Message(role="tool", answers=request, text=result)
+                is_repeat = self._latest == (latest := (request.tool, request.arguments, result))
+                self._latest = latest
+                is_idle = is_repeat and (entry.tool.read_only or entry.tool.is_protocol)
+                return Message(
+                    role="tool",
+                    answers=request,
+                    text=REPEATED.format(request.tool) if is_idle else result,
+                )
         except StepError as error:
             problem = self._told(error)
         turn = self.turns[-1]
