@@ -1,78 +1,73 @@
-"""What a real model does on Market with a skill as a tool, and with a protocol.
+"""What skills and protocols do for a real model, on Market and on Factory.
 
-    python benchmarks/real_model.py NAME --base-url http://127.0.0.1:8080/v1 [ARM ...]
+    python benchmarks/real_model.py NAME WORKSPACE --base-url http://127.0.0.1:8080/v1
 
-Without --base-url the name is a Gemini model's. The cart decides success, never the agent's claim.
+Without --base-url the name is a Gemini model's. The same command again does only what is left.
 """
 
 import argparse
-import tempfile
+
+import polars as pl
 
 import skilllab as sl
-from skilllab.sites.market import script
+from skilllab.sites.factory import script as factory
+from skilllab.sites.market import script as market
 
-SEED = 1
-BY_HAND = sl.Protocol(
-    "buy-cheapest",
-    "Call this first to learn how to buy the cheapest product under a price.",
-    '1. Call search_products with query, max_price and sort "price_low".\n'
-    "2. Call add_to_cart with the id of the first product in the result.\n"
-    '3. When add_to_cart has answered, do not repeat it. Call the function "finish".',
-    tools=["search_products", "add_to_cart"],
-)
-ARMS = ("skill", "rendered", "written")
+MARKET_SEEDS = range(100, 108)
+FACTORY_SEEDS = (101, 104, 107, 110)
+"""The first two can be solved only by salvage."""
+SECONDS = 1800
 
 
-def model_of(name, base_url, record=None, **settings):
+def model_of(name, base_url, **settings):
     if base_url:
-        return sl.OpenAICompatible(
-            name, base_url, temperature=0, timeout=900, record=record, **settings
-        )
-    return sl.Gemini(name, record=record)
+        return sl.OpenAICompatible(name, base_url, temperature=0, timeout=SECONDS, **settings)
+    return sl.Gemini(name)
 
 
-def report(arm, goal, run, right):
-    print(f"\n{arm}: {goal}\n  cart {'right' if right else 'WRONG'}; {run.error or run.output!r}")
-    for turn in run.turns:
-        said = "; ".join(turn.calls) or repr(turn.text)
-        print(f"  {said}  [{turn.tokens.input} in, {turn.tokens.output} out, {turn.seconds:.0f} s]")
-        for error in turn.errors:
-            print(f"    error: {error}")
-    print(f"  protocols loaded: {list(run.protocols)}; {run.tokens.total} tokens", flush=True)
+def shopping(lab, model):
+    if "buy-cheapest" not in lab.skills:
+        with lab.open("market", seed=1) as page:
+            demos = [market.demonstrate(page, *lesson, by="tools") for lesson in market.LESSONS]
+        lab.synthesize(demos, "buy-cheapest")
+    skill, limits = lab.skills["buy-cheapest"], {"max_steps": 6, "timeout": SECONDS}
+    arms = {
+        "ui": sl.Agent(model, ui=True, tools=False, **limits),
+        "tools": sl.Agent(model, **limits),
+        "protocol": sl.Agent(model, protocols=[skill], **limits),
+        "skill as a tool": sl.Agent(model, skills=[skill], **limits),
+        "skill alone": skill,
+    }
+    return arms, MARKET_SEEDS
+
+
+def building(lab, model):
+    if "build-motor" not in lab.skills:
+        demos = []
+        for seed in factory.LESSONS:
+            with lab.open("factory", seed=seed) as page:
+                demos.append(factory.demonstrate(page, by="tools"))
+        lab.synthesize(demos, "build-motor")
+    skill, limits = lab.skills["build-motor"], {"max_steps": 20, "timeout": SECONDS}
+    arms = {
+        "tools": sl.Agent(model, **limits),
+        "protocols": sl.Agent(model, protocols=[skill], **limits),
+        "skill alone": skill,
+    }
+    return arms, FACTORY_SEEDS
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name")
-    parser.add_argument("arms", nargs="*", help=f"any of {', '.join(ARMS)}")
+    parser.add_argument("workspace")
     parser.add_argument("--base-url")
-    parser.add_argument("--cases", type=int, default=1)
-    parser.add_argument("--instructions", default="", help="added to the agent's own")
-    parser.add_argument("--record", help="a file for the replies, which sl.Replay reads")
-    parser.add_argument("--max-steps", type=int, default=6)
-    options = parser.parse_intermixed_args()
-    model = model_of(
-        options.name, options.base_url, options.record, max_tokens=120, parallel_tool_calls=False
-    )
-    with tempfile.TemporaryDirectory() as home, sl.Lab(home) as lab:
-        with lab.open("market", seed=SEED) as page:
-            cases = script.unseen(page, options.cases)
-            demos = [script.demonstrate(page, *lesson, by="tools") for lesson in script.LESSONS]
-        skill = lab.synthesize(demos, "buy_cheapest")
-        agents = {
-            "skill": {"skills": [skill], "tools": False},
-            "rendered": {"protocols": [skill], "tools": BY_HAND.tools},
-            "written": {"protocols": [BY_HAND], "tools": BY_HAND.tools},
-        }
-        for arm in options.arms or ARMS:
-            agent = sl.Agent(
-                model, max_steps=options.max_steps, instructions=options.instructions, **agents[arm]
-            )
-            for case in cases:
-                goal = "Buy the cheapest {query} under ${budget}".format(**case.inputs)
-                with lab.open("market", seed=SEED, sandbox=True) as page:
-                    run = lab.run(agent, goal, page=page)
-                    report(arm, goal, run, page.state == case.end_state)
+    options = parser.parse_args()
+    model = model_of(options.name, options.base_url, max_tokens=120, parallel_tool_calls=False)
+    with sl.Lab(options.workspace) as lab, pl.Config(tbl_cols=-1, tbl_width_chars=200):
+        for site, design in {"market": shopping, "factory": building}.items():
+            job = lab.experiment(sl.tasks.get(site), *design(lab, model), name=site, concurrency=1)
+            print(job.wait().summary())
 
 
 if __name__ == "__main__":
