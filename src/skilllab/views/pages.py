@@ -1,9 +1,10 @@
 """The three ways to show a page."""
 
 from base64 import b64encode
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from skilllab.core.errors import StepError
 from skilllab.core.tool import Tool
@@ -20,14 +21,21 @@ if TYPE_CHECKING:
     from skilllab.widgets.panel import Bundle, Panel
 
 
-def page_view(page: "Page") -> "Panel":
-    panel = _wired(page, "page", Live, Inspector)
+def page_view(
+    page: "Page",
+    view: str = "page",
+    topics: Iterable[str] = (),
+    styles: Iterable[str] = (),
+    text: Callable[[], str] | None = None,
+) -> "Panel":
+    """A `view` that wraps the page's own brings its further topics and styles."""
+    panel = _wired(page, view, text or page.__repr__, (Live, Inspector), topics, styles)
     panel.still = lambda: _picture(page, panel)
     return panel
 
 
 def live_view(page: "Page") -> "Panel":
-    panel = _wired(page, "live", Live)
+    panel = _wired(page, "live", page.__repr__, [Live])
     panel.still = lambda: _picture(page, panel)
     return panel
 
@@ -36,22 +44,27 @@ def inspector(page: "Page") -> "Panel":
     async def tools() -> list[Tool]:
         return page.session.mask(page.session.tools)
 
-    panel = _wired(page, "inspector", Inspector)
+    panel = _wired(page, "inspector", lambda: f"<Tools of {page.site.name}>", [Inspector])
     panel.still = lambda: {"text/html": ToolList(wait(tools()))._repr_html_()}
     return panel
 
 
 def _wired(
-    page: "Page", view: Literal["page", "live", "inspector"], *kinds: type[Live | Inspector]
+    page: "Page",
+    view: str,
+    text: Callable[[], str],
+    kinds: Collection[type[Live | Inspector]],
+    topics: Iterable[str] = (),
+    styles: Iterable[str] = (),
 ) -> "Panel":
     from skilllab.widgets.panel import Panel
 
     session = page.session
     panel = Panel(
         view,
-        lambda: repr(page) if view != "inspector" else f"<Tools of {page.site.name}>",
-        topics=("page", "poster", "recording", "activity", "tools", "calls", "inbox"),
-        styles=("live", "inspector", "decisions"),
+        text,
+        topics=("page", "poster", "recording", "activity", "tools", "calls", "inbox", *topics),
+        styles=("live", "inspector", "decisions", *styles),
     )
 
     async def wire() -> None:
