@@ -23,6 +23,11 @@ class Value(BaseModel):
         val_json_bytes="base64",
     )
 
+    def __getstate__(self) -> dict[str, Any]:
+        """What has been worked out and cached does not travel to another process."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return super().__getstate__() | {"__dict__": fields}
+
     def __str__(self) -> str:
         return repr(self)
 
