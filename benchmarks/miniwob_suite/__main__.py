@@ -14,7 +14,7 @@ from demonstrators import DEMONSTRATORS
 from hands import Hands
 
 import skilllab as sl
-from skilllab.experiments.miniwob import MiniWoB
+from skilllab.experiments.miniwob import marks
 from skilllab.synthesis import match_goal
 
 TEACHING_SEEDS = range(5)
@@ -40,14 +40,12 @@ class Taped:
 
 
 class Trial:
-    def __init__(self, lab, source, task):
-        self.lab, self.source, self.task = lab, source, task
-        self.site = source.site(task)
+    def __init__(self, lab, task):
+        self.lab, self.task = lab, task
+        self.source = sl.tasks.get(f"miniwob/{task}")
+        self.site = self.source.site
         self.page = lab.open(self.site)
         self.tape = []
-
-    def begin(self, page, seed):
-        return self.source.begin(page, seed, ["target"] if "checkboxes" in self.task else [])
 
     @contextmanager
     def open(self):
@@ -59,20 +57,20 @@ class Trial:
 
     def demonstrate(self, seed):
         with self.open() as page:
-            episode = self.begin(page, seed)
+            episode = self.source.begin(page, seed)
             hands = Hands(page if seed else Taped(page, self.tape))
             name = f"{self.task}-{seed}"
             with page.record(goal=episode.goal, inputs=episode.inputs, name=name) as recording:
                 DEMONSTRATORS[self.task](hands, **episode.inputs)
-            if self.source.judge(page) != "right":
+            if marks(page) != "right":
                 raise sl.RecordingError(f"demonstration {seed} did not do the task")
             return recording.demo
 
     def attempt(self, seed, act):
         """`act(page, episode)` says whether it succeeded, or gives None if it cannot tell."""
         with self.open() as page:
-            episode = self.begin(page, seed)
-            claimed, verdict = act(page, episode), self.source.judge(page)
+            episode = self.source.begin(page, seed)
+            claimed, verdict = act(page, episode), marks(page)
         if verdict == "wrong" or (claimed and verdict != "right"):
             return episode, "wrong"
         return episode, "right" if verdict == "right" and claimed is not False else "stopped"
@@ -126,9 +124,9 @@ def main():
     totals, solved = {way: Counter() for way in WAYS}, Counter()
     print(f"| Task (right / stopped / wrong) | {' | '.join(WAYS)} | |")
     print("|---" * (len(WAYS) + 2) + "|")
-    with tempfile.TemporaryDirectory() as folder, sl.Lab(folder) as lab, MiniWoB() as source:
+    with tempfile.TemporaryDirectory() as folder, sl.Lab(folder) as lab:
         for task in options.tasks:
-            with closing(Trial(lab, source, task)) as trial:
+            with closing(Trial(lab, task)) as trial:
                 tallies, note = trial.tallies(options.runs, options.literal_runs)
             for way, tally in tallies.items():
                 totals[way] += tally

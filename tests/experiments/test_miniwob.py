@@ -3,37 +3,45 @@ from importlib.util import find_spec
 import pytest
 
 import skilllab as sl
-from skilllab.experiments.miniwob import MiniWoB
+
+pytestmark = pytest.mark.skipif(
+    not find_spec("miniwob"), reason="needs: pip install --no-deps miniwob"
+)
 
 
-@pytest.fixture(scope="module")
-def miniwob():
-    if not find_spec("miniwob"):
-        pytest.skip("needs: pip install --no-deps miniwob")
-    with MiniWoB() as source:
-        yield source
+def enter(page, text):
+    page.keyboard.press("Tab")
+    page.keyboard.type(text)
+    page.click("Submit")
 
 
-def test_a_task_is_taught_and_judged_by_its_page(lab, miniwob):
-    site, demos = miniwob.site("enter-text"), []
-    with lab.open(site) as page:
-        for seed in range(2):
-            page.goto(site.url)
-            episode = miniwob.begin(page, seed)
+def test_a_task_is_taught_and_judged_by_its_page(lab):
+    task, demos = sl.tasks.get("miniwob/enter-text"), []
+    for seed in range(2):
+        with lab.open(task.site) as page:
+            episode = task.begin(page, seed)
+            assert not task.judge(page, episode)
             with page.record(goal=episode.goal, inputs=episode.inputs) as recording:
-                page.keyboard.press("Tab")
-                page.keyboard.type(episode.inputs["target"])
-                page.click("Submit")
-            demos.append(recording.demo)
-        skill = lab.synthesize(demos, save=False)
-        for typo, verdict in ("", "right"), ("x", "wrong"):
-            page.goto(site.url)
-            target = miniwob.begin(page, 1000).inputs["target"]
-            assert miniwob.judge(page) == "undone"
-            lab.run(skill, {"target": target + typo}, page=page)
-            assert miniwob.judge(page) == verdict
+                enter(page, episode.inputs["target"])
+            assert task.judge(page, episode)
+        demos.append(recording.demo)
+    skill = lab.synthesize(demos, save=False)
+    arms = {
+        "skill": skill,
+        "from the goal": sl.Arm(skill, given="goal"),
+        "literal": demos[0],
+        "typo": lambda page, inputs: enter(page, inputs["target"] + "x"),
+    }
+    results = lab.experiment(task, arms, [1, 1000]).wait()
+    assert results.frame.select("seed", "given", "success", "error").rows() == [
+        (1000, "inputs", True, None),
+        (1000, "goal", True, None),
+        (1000, "nothing", False, None),
+        (1000, "inputs", False, None),
+    ]
 
 
-def test_an_unknown_task_is_refused(miniwob):
-    with pytest.raises(sl.UsageError, match=r"\.tasks"):
-        miniwob.site("../core")
+def test_an_unknown_task_is_refused():
+    assert "miniwob/click-button" in sl.tasks.names()
+    with pytest.raises(sl.UsageError, match=r"tasks\.names"):
+        sl.tasks.get("miniwob/../core")

@@ -23,6 +23,7 @@ from skilllab.experiments.limits import Pace, Paced
 from skilllab.experiments.task import Episode
 from skilllab.runtime.attempt import Attempt, Order
 from skilllab.runtime.runner import SkillAttempt
+from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 
 FUNCTION_SECONDS = 900
@@ -112,6 +113,7 @@ class AgentRunner(Runner):
         if setting.pace:
             agent.model = Paced(agent.model, setting.pace)
         secrets = {*agent.secrets, *(name for skill in agent.skills for name in skill.secrets)}
+        secrets |= secret_arguments(None, episode.inputs).keys()  # the goal shows only their marks
         told = {n: v for n, v in episode.inputs.items() if self.given != "goal" or n in secrets}
         origins = setting.origins(agent.starts)
         runs = AgentRuns(setting.bench.stage, setting.timeout, None, None, origins, setting.session)

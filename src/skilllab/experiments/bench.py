@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from skilllab.core.errors import SetupError
 from skilllab.core.run import Run
+from skilllab.core.site import Site
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
 from skilllab.runtime.attempt import Attempt
@@ -45,6 +46,10 @@ class Bench:
     secrets: dict[str, str]
     page_of: Callable[[Session], Any]
     """Makes the blocking page that the user's functions get."""
+
+    def serves(self, site: Site) -> bool:
+        """Whether it is a bundled site or an applet, which each lab serves for itself."""
+        return site.contained or self.stage.is_bundled(site.name)
 
 
 class LostError(SetupError):

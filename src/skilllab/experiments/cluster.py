@@ -5,9 +5,11 @@ import pickle
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import cloudpickle
@@ -24,6 +26,8 @@ from skilllab.runtime.background import wait
 OpenBench: TypeAlias = Callable[[str], AbstractContextManager[Bench]]
 PLUGIN = "skilllab"
 KEPT_JOBS = 8
+PATIENCE = 30
+"""Seconds to wait for workers to close their browsers."""
 
 
 @dataclass(frozen=True)
@@ -47,35 +51,69 @@ class Luggage:
         return self.work
 
 
-class Outpost(WorkerPlugin):
-    """A worker's own lab, with its one browser. It opens on first use, and ends with the worker."""
+class Outpost:
+    """What stands for one lab on a worker: a lab in a scratch folder, with its one browser."""
+
+    def __init__(self, open_bench: OpenBench) -> None:
+        self.closing = ExitStack()
+        folder = tempfile.TemporaryDirectory(dir=get_worker().local_directory)
+        self.bench = self.closing.enter_context(open_bench(self.closing.enter_context(folder)))
+        self._works: dict[str, Work] = {}
+
+    def work(self, job: str, luggage: bytes) -> Work:
+        if job not in self._works:
+            self._works = dict(list(self._works.items())[-KEPT_JOBS:])
+            self._works[job] = _opened(luggage).unpack(self.bench)
+        return self._works[job]
+
+
+class Outposts(WorkerPlugin):
+    """Each opens on first use, and ends with its lab or with the worker."""
 
     name = PLUGIN
     idempotent = True
 
-    def __init__(self, open_bench: OpenBench) -> None:
-        self._open_bench = open_bench
-
     def setup(self, worker: object) -> None:
         self._lock = threading.Lock()
-        self._closing = ExitStack()
-        self._bench: Bench | None = None
-        self._works: dict[str, Work] = {}
+        self._open: dict[str, Outpost] = {}
 
     def teardown(self, worker: object) -> None:
-        self._closing.close()
+        for lab in list(self._open):
+            self.close(lab)
 
-    def run(self, job: str, luggage: bytes, item: Any) -> Run:
+    def run(self, errand: "Errand") -> Run:
         with self._lock:
-            if self._bench is None:
-                folder = tempfile.TemporaryDirectory(dir=get_worker().local_directory)
-                opening = self._open_bench(self._closing.enter_context(folder))
-                self._bench = self._closing.enter_context(opening)
-            if job not in self._works:
-                self._works = dict(list(self._works.items())[-KEPT_JOBS:])
-                self._works[job] = _opened(luggage).unpack(self._bench)
-            work = self._works[job]
-        return wait(work.run(self._bench, item, Live("")))
+            if errand.lab not in self._open:
+                self._open[errand.lab] = Outpost(errand.open_bench)
+            outpost = self._open[errand.lab]
+            work = outpost.work(errand.job, errand.luggage)
+        return wait(work.run(outpost.bench, errand.item, Live("")))
+
+    def close(self, lab: str) -> None:
+        if outpost := self._open.pop(lab, None):
+            outpost.closing.close()
+
+
+@dataclass(frozen=True, repr=False)  # Dask logs the repr of a task that fails, and this has secrets
+class Errand:
+    """One run, as a task for Dask."""
+
+    lab: str
+    open_bench: OpenBench
+    job: str
+    luggage: bytes
+    item: Any
+    begun: str | None
+    """Dask repeats the tasks of a lost worker. This event tells a second try from the first."""
+
+    def __call__(self) -> Run | None:
+        if self.begun:
+            if (event := Event(self.begun)).is_set():
+                return None
+            event.set()
+        outposts: Any = get_worker().plugins[PLUGIN]
+        run: Run = outposts.run(self)
+        return run
 
 
 def _opened(luggage: bytes) -> Luggage:
@@ -89,17 +127,6 @@ def _opened(luggage: bytes) -> Luggage:
     return opened
 
 
-def make_run(job: str, luggage: bytes, item: Any, begun: str | None) -> Run | None:
-    """Dask repeats a lost worker's tasks. A run that sets `begun` gives None the second time."""
-    if begun:
-        if (event := Event(begun)).is_set():
-            return None
-        event.set()
-    outpost: Any = get_worker().plugins[PLUGIN]
-    run: Run = outpost.run(job, luggage, item)
-    return run
-
-
 def threads_of(client: object) -> int:
     if not isinstance(client, Client) or client.asynchronous or client.status != "running":
         raise UsageError(f"client is {client!r}. Give an open, blocking distributed.Client.")
@@ -107,52 +134,58 @@ def threads_of(client: object) -> int:
 
 
 class Cluster:
-    def __init__(self, client: Client, open_bench: OpenBench, luggage: Luggage) -> None:
+    """One lab's use of one client."""
+
+    def __init__(self, client: Client, open_bench: OpenBench) -> None:
+        self._client = client
+        self._open_bench = open_bench
+        self._lab = uuid.uuid4().hex
+
+    def runner(self, luggage: Luggage) -> Callable[[Any, Live], Awaitable[Run]]:
+        """What makes a job's runs. It raises `LostError` for one that is not to be repeated."""
         try:
-            self._luggage: bytes = cloudpickle.dumps(luggage)
+            packed = cloudpickle.dumps(luggage)
         except Exception as error:
             raise UsageError(
                 f"The job cannot be sent to workers: {error}. Its functions must not use the "
                 "lab, an open page, a connection or a lock from outside themselves."
             ) from None
-        self._client = client
-        self._job = uuid.uuid4().hex
-        client.register_plugin(Outpost(open_bench))
+        self._client.register_plugin(Outposts())
+        return partial(self._run, uuid.uuid4().hex, packed)
 
-    async def run(self, item: Any, live: Live) -> Run:
-        """Raises `LostError` for a run that was lost and is not to be repeated."""
+    def close(self) -> None:
+        """Ends the lab's browsers on the workers that can still be reached."""
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.run(_close, self._lab, on_error="ignore", callback_timeout=PATIENCE)
+
+    async def _run(self, job: str, luggage: bytes, item: Any, live: Live) -> Run:
+        if self._client.status != "running":
+            raise SetupError("The Dask client has closed. Connect again, and repeat the call.")
         key = f"skilllab-{uuid.uuid4().hex}"
-        arguments = (self._job, self._luggage, item, key if live.is_real else None)
-        # Wrapped, or Dask would search the item for futures and tasks.
-        call = _Call(arguments)
-        run = None
-        with suppress(KilledWorker):
-            run = await _settled(self._client.submit(call, key=key))
-        if live.is_real:
-            await asyncio.to_thread(Event(key, self._client).clear)
+        begun = key if live.is_real else None
+        errand = Errand(self._lab, self._open_bench, job, luggage, item, begun)
+        future, loop = self._client.submit(errand, key=key), asyncio.get_running_loop()
+        ended = asyncio.Event()
+        future.add_done_callback(lambda _: loop.call_soon_threadsafe(ended.set))
+        try:
+            await ended.wait()
+            run = await asyncio.to_thread(self._collect, future, begun)
+        finally:
+            future.release()
         if run is None:
-            raise LostError("A run went down with each worker that took it. See their logs.")
+            raise LostError("A run went down with its worker or its cluster. See their logs.")
+        return run
+
+    def _collect(self, future: Any, begun: str | None) -> Run | None:
+        run: Run | None = None
+        with suppress(KilledWorker, CancelledError, OSError):
+            run = future.result()
+            if begun:
+                Event(begun, self._client).clear()
         return run
 
 
-@dataclass(frozen=True, repr=False)
-class _Call:
-    """Dask logs the repr of a failed task, and these arguments hold secrets."""
-
-    arguments: tuple[str, bytes, Any, str | None]
-
-    def __call__(self) -> Run | None:
-        return make_run(*self.arguments)
-
-
-async def _settled(future: Any) -> Run | None:
-    ended, loop = asyncio.Event(), asyncio.get_running_loop()
-    future.add_done_callback(lambda _: loop.call_soon_threadsafe(ended.set))
-    try:
-        await ended.wait()
-        if future.cancelled():
-            raise ConnectionError("The Dask client closed. Connect again, and repeat the call.")
-        run: Run | None = await asyncio.to_thread(future.result)
-        return run
-    finally:
-        future.release()
+async def _close(lab: str, dask_worker: Any) -> None:
+    if outposts := dask_worker.plugins.get(PLUGIN):
+        await asyncio.to_thread(outposts.close, lab)

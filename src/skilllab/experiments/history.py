@@ -22,13 +22,15 @@ def stored_results(runs: Runs, name: str) -> Results:
     places = {pair: place for place, pair in enumerate(pairs)}
     left_out = {task: experiment.left_out(task) for task in experiment.tasks}
     columns = ("id", "seed", "repeat", "task", "task_version", "arm", "arm_version")
+    latest = runs.latest(name, columns)
     found = sorted(
         (seed, repeat, places[task, version, arm, arm_version], id)
-        for _, id, seed, repeat, task, version, arm, arm_version in runs.latest(name, columns)
+        for _, id, seed, repeat, task, version, arm, arm_version in latest
         if (task, version, arm, arm_version) in places and seed not in left_out[task]
     )
     asked = {seed for call in experiment.calls for seed in call.seeds}
-    notes = (*left_out_notes(experiment, asked), *outdated_notes(runs, experiment))
+    outdated = outdated_notes(runs, experiment) if len(found) < len(latest) else ()
+    notes = (*left_out_notes(experiment, asked), *outdated)
     return Results(runs, {place: run[-1] for place, run in enumerate(found)}, notes, experiment)
 
 

@@ -169,7 +169,12 @@ class Job:
                 return
             if run is None:
                 return
-            if run.error and run.error.code == "login_required" and place not in batch.earlier:
+            is_locked_out = run.error and run.error.code == "login_required"
+            if (
+                is_locked_out
+                and (not run.trial or run.trial.crashed)
+                and place not in batch.earlier
+            ):
                 batch.stop("the site asked for a login. Save the login anew and call again")
             with self._lock:
                 self._ids[place] = run.id

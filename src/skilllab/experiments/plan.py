@@ -83,9 +83,7 @@ class Plan:
         return not (self.tasks[task].isolated or self.is_bundled(task))
 
     def is_bundled(self, task: str) -> bool:
-        """Applets count as bundled: the lab serves them, and a copy to each run."""
-        site = self.pools[task][0]
-        return site.contained or self._bench.stage.is_bundled(site.name)
+        return self._bench.serves(self.pools[task][0])
 
     def is_users(self, task: str) -> bool:
         """Whether its site has one address for every machine, unlike those that a lab serves."""

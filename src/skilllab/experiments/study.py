@@ -86,6 +86,7 @@ class Study(ClaimedBatch):
     async def _make(self, place: int, slot: Slot) -> Run:
         trial = slot.trial
         label = [trial.task] * (len(self.plan.tasks) > 1) + [trial.arm, f"seed {slot.seed}"]
+        label += [f"repeat {trial.repeat}"] * (self.plan.repeats > 1)
         try:
             with self._under_way(place, " · ".join(label)) as live:
                 run = await self._run_one(slot, live)
@@ -111,10 +112,9 @@ class Study(ClaimedBatch):
             return True
         if self._site(place).sandbox or last.cause == "setup_error":
             return False
-        # A function can write by means that leave no step.
-        return (
-            bool(last.wrote) or self.plan.arms[self.plan.slots[place].trial.arm].kind == "function"
-        )
+        # A function can write by means that leave no step, and an arm that broke kept none.
+        is_function = self.plan.arms[self.plan.slots[place].trial.arm].kind == "function"
+        return bool(last.wrote or is_function or last.cause == "arm_error")
 
     def _is_real(self, place: int) -> bool:
         return not self._site(place).sandbox

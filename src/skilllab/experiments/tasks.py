@@ -25,10 +25,14 @@ def get(name: str) -> Task:
             f"No task is named {name!r}. Use {', '.join(_bundled())} or miniwob/NAME, "
             "or write an sl.Task."
         )
-    module = import_module(f"{sites.__name__}.{name.replace('-', '_')}.task")
-    return Task(name, name, module.setup, module.check)
+    module = import_module(_bundled()[name])
+    return Task(name, name.partition("/")[0], module.setup, module.check)
 
 
-def _bundled() -> list[str]:
-    found = Path(sites.__file__).parent.glob("*/task.py")
-    return sorted(path.parent.name.replace("_", "-") for path in found)
+def _bundled() -> dict[str, str]:
+    """The module of each task: a site's task.py, or its task_ship.py for "site/ship"."""
+    modules = {}
+    for path in sorted(Path(sites.__file__).parent.glob("*/task*.py")):
+        site, variant = path.parent.name, path.stem.removeprefix("task").replace("_", "/")
+        modules[site.replace("_", "-") + variant] = f"{sites.__name__}.{site}.{path.stem}"
+    return modules

@@ -4,12 +4,13 @@ import asyncio
 import time
 import uuid
 from collections.abc import Mapping
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from skilllab.agents.loop import USELESS_REPLIES
+from skilllab.browser.protocol import Gone, ProtocolError
 from skilllab.core.errors import SetupError, StepError, StoreError
 from skilllab.core.experiment import Trial
 from skilllab.core.run import Failure, Run
@@ -19,19 +20,13 @@ from skilllab.experiments.bench import Bench, Live
 from skilllab.experiments.callbacks import Callback, explained
 from skilllab.experiments.limits import Pace
 from skilllab.experiments.task import Episode, Task, verdict_of
+from skilllab.runtime.attempt import EVIDENCE_SECONDS, safe_picture
 from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.stage import seeded
 
 TASK_SECONDS = 600
 """For each of a task's set-up, check and teardown."""
-CRASHES = {
-    "browser_crashed": "browser_crashed",
-    "login_required": "login_required",
-    "model_error": "model_error",
-    "crashed": "arm_error",
-}
-"""The errors that say nothing about an arm, and the cause that each is counted under."""
 
 
 class Slot(NamedTuple):
@@ -103,7 +98,7 @@ class Proceedings:
                 setting = Setting(self._bench, self._session, episode, timeout, pace, opened_at)
                 self._run = run = await self._attempt(arm, setting)
                 phase = "check_error"
-                if run.error and (cause := _crash_in(run, run.error)):
+                if run.error and (cause := self._crash_in(run, run.error)):
                     self._crash(cause, run.error.message)
                 else:
                     await self._judge(self._session, run)
@@ -121,7 +116,8 @@ class Proceedings:
                 update={"goal": mask(trial.goal), "remark": mask(trial.remark)}
             )
         run = self._run or slot.unmade(self._site, Failure(code="crashed", message=trial.remark))
-        return run.model_copy(update={"trial": trial, "version": run.version or trial.arm_version})
+        told = {"trial": trial, "goal": trial.goal, "version": run.version or trial.arm_version}
+        return run.model_copy(update=told)
 
     async def _set_up(self, session: Session) -> tuple[Episode, str]:
         """A set-up that has no use for the page comes first, so that the page shows its work."""
@@ -158,11 +154,14 @@ class Proceedings:
             if isinstance(error, StepError) and error.code == "browser_crashed":
                 raise
             success, remark = False, explained(error)
+        if not (success or run.screenshot):
+            with suppress(StepError, Gone, ProtocolError, TimeoutError):
+                picture = await asyncio.wait_for(safe_picture(session), EVIDENCE_SECONDS)
+                self._run = run.model_copy(update={"screenshot": picture})
         if not (success or session.context.chromium.alive):
-            return self._crash("browser_crashed", "The browser crashed.")
+            raise StepError("browser_crashed", "The browser crashed.")
         cause = None if success else run.error.code if run.error else "wrong"
         self._found |= {"success": success, "cause": cause, "remark": remark}
-        return None
 
     async def _tear_down(self) -> None:
         try:
@@ -187,9 +186,17 @@ class Proceedings:
             cause = "browser_crashed"
         self._found |= {"success": False, "crashed": True, "cause": cause, "remark": remark}
 
-
-def _crash_in(run: Run, error: Failure) -> str | None:
-    """A model that answers, but with nothing of use, has failed rather than crashed."""
-    last = [turn.ending for turn in run.turns[-USELESS_REPLIES:]]
-    is_useless = len(last) == USELESS_REPLIES and "complete" not in last
-    return None if error.code == "model_error" and is_useless else CRASHES.get(error.code)
+    def _crash_in(self, run: Run, error: Failure) -> str | None:
+        match error.code:
+            case "model_error":  # one that answers, but with nothing of use, has merely failed
+                last = [turn.ending for turn in run.turns[-USELESS_REPLIES:]]
+                is_crash = len(last) < USELESS_REPLIES or "complete" in last
+            case "login_required":  # signing in may be the task itself
+                is_crash = self._task.login is not None
+            case "navigation_failed":
+                is_crash = not run.steps
+            case "crashed":
+                return "arm_error"
+            case code:
+                is_crash = code == "browser_crashed"
+        return error.code if is_crash else None

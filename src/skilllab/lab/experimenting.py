@@ -31,6 +31,8 @@ from skilllab.runtime.session import TIMEOUT_SECONDS
 if TYPE_CHECKING:
     from distributed import Client
 
+    from skilllab.experiments.cluster import Cluster
+
 CONCURRENCY = 4
 
 
@@ -38,12 +40,14 @@ class Experimenting(Base):
     _bench: Bench
     _jobs: Jobs
     _fingerprints: Fingerprints
+    _clusters: dict["Client", "Cluster"]
 
     def _start(self) -> None:
         super()._start()
         self._bench = Bench(self._stage, self.workspace, self.secrets, Page)
         self._jobs, self._fingerprints = Jobs(), Fingerprints()
-        self._closing.callback(self._jobs.close)
+        self._clusters = {}
+        self._closing.callback(self._end_jobs)
 
     @property
     def runs(self) -> Results:
@@ -120,9 +124,10 @@ class Experimenting(Base):
         real = not (order.site.sandbox or found.read_only)
 
         def prepare() -> Batch:
-            work, sites = RowWork(found, timeout, seed, login, origins), self.workspace.sites
-            known = [sites[found.start.site]] if client and found.start.site in sites else []
-            run = self._runner(work, client, with_used([found], self.skills), known, [order.login])
+            work, skills = RowWork(found, timeout, seed, login, origins), [found]
+            site = wait(self._stage.site_of(found.start))
+            sites = [] if self._bench.serves(site) else [site]
+            run = self._runner(work, client, with_used(skills, self.skills), sites, [order.login])
             return batch_of_rows(
                 self.workspace, found, inputs, run, real=real, key=key, where=order.where
             )
@@ -143,9 +148,16 @@ class Experimenting(Base):
             return partial(work.run, self._bench)
         from skilllab.experiments.cluster import Cluster, Luggage
 
+        if client not in self._clusters:
+            self._clusters[client] = Cluster(client, partial(_bench_in, type(self)))
         saved = {name: self.workspace.logins.load(name) for name in logins if name}
         luggage = Luggage(work, skills, sites, saved, dict(self.secrets))
-        return Cluster(client, partial(_bench_in, type(self)), luggage).run
+        return self._clusters[client].runner(luggage)
+
+    def _end_jobs(self) -> None:
+        self._jobs.close()
+        for cluster in self._clusters.values():
+            cluster.close()
 
 
 @contextmanager

@@ -50,6 +50,7 @@ def pack(run: Run) -> Packed:
     }
     fields = {
         **{name: trace[name] for name in ("id", "skill", "version", "site", "model")},
+        "goal": _storable(run.goal),
         **{name: json.dumps(trace.pop(name)) for name in ("inputs", "output")},
         **{f"{kind}_tokens": getattr(run.tokens, kind) for kind in KINDS},
         **({} if cause in UNTIMED else times),

@@ -189,6 +189,7 @@ class Runs:
                 try:
                     (version,) = db.execute("PRAGMA user_version").fetchone()
                     files.check_format(self.path, version)
+                    db.execute(f"PRAGMA mmap_size = {2**30}")
                     if not version:
                         db.executescript(SCHEMA)
                 except BaseException:
