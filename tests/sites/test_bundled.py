@@ -7,7 +7,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from skilllab.core.errors import UsageError
-from skilllab.sites import Bundled
+from skilllab.sites import Bundled, applet
 
 
 async def fetch(url):
@@ -20,9 +20,10 @@ def test_each_site_is_one_response_from_an_origin_of_its_own(capfd):
     async def scenario():
         bundled = Bundled()
         interrupt = signal.getsignal(signal.SIGINT)
-        sites = await asyncio.gather(*map(bundled.site, bundled.names * 2))
-        assert "market" in bundled.names
-        assert len({site.origin for site in sites}) == len(bundled.names)
+        served = [name for name in bundled.names if not applet(name)]
+        sites = await asyncio.gather(*map(bundled.site, served * 2))
+        assert "market" in served
+        assert len({site.origin for site in sites}) == len(served)
         assert signal.getsignal(signal.SIGINT) is interrupt
         for site in sites:
             assert site.sandbox

@@ -1,1 +1,1 @@
-"""Small apps that are written, proved and contained in the lab."""
+"""Running applets in containment, proving them, and having a model write one."""

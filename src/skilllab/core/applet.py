@@ -12,7 +12,7 @@ from pydantic import Field, StrictBool, ValidationError, field_validator, model_
 from skilllab.core.errors import UsageError
 from skilllab.core.program.checks import placed
 from skilllab.core.publication import Edition
-from skilllab.core.suite import Assertion, Call, Suite
+from skilllab.core.suite import Call, Suite
 from skilllab.core.turn import Authorship
 from skilllab.core.values import Json, Value, brief, digest
 
@@ -158,16 +158,6 @@ class Applet(Value):
         }
         parts = (f"## {name}\n\n{text.strip()}" for name, text in sections.items() if text)
         return "\n\n".join((f"# {self.name}", self.description, *parts))
-
-    @property
-    def proves_restart(self) -> bool:
-        """Whether a required case asserts something after a restart."""
-        for case in self.suite.cases:
-            if case.required and case.has("restart"):
-                first = [step.do for step in case.steps].index("restart")
-                if any(isinstance(step, Assertion) for step in case.steps[first:]):
-                    return True
-        return False
 
     def changed(self, edits: Iterable[Edit | Mapping[str, Json]] = (), **fields: Any) -> "Applet":
         """With these fields replaced, and then these edits made."""

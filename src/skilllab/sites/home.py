@@ -25,11 +25,11 @@ def home(package_file: str, **parts: str) -> Route:
 
     html = INCLUDE.sub(lambda tag: text(tag[1]), text("index.html"))
     html = STYLESHEET.sub(lambda tag: f"<style>{text(tag[1])}</style>", html)
-    html = SCRIPT.sub(lambda tag: f'<script type="module">{_linked(web / tag[1])}</script>', html)
+    html = SCRIPT.sub(lambda tag: f'<script type="module">{linked(web / tag[1])}</script>', html)
     return Route("/", HTMLResponse(html), methods=["GET"])
 
 
-def _linked(entry: Path) -> str:
+def linked(entry: Path) -> str:
     """A module with its imports in place, once each. Top-level names must not repeat."""
     seen: set[Path] = set()
 

@@ -1,0 +1,138 @@
+"""Applets as sites: which version a name means, and which state a page of it gets."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Self
+from weakref import WeakKeyDictionary
+
+from skilllab import sites
+from skilllab.applets.bridge import Bridge
+from skilllab.applets.states import Copy, Kept
+from skilllab.core.applet import Applet
+from skilllab.core.errors import UsageError
+from skilllab.core.publication import Edition
+from skilllab.core.site import Site
+from skilllab.runtime.schemas import fault
+from skilllab.runtime.session import Session
+from skilllab.runtime.stage import Stage
+from skilllab.store import Workspace
+
+if TYPE_CHECKING:
+    from skilllab.sites.server import Server
+
+INPUT_SCHEMA = {
+    "$ref": "https://json-schema.org/draft/2020-12/schema",
+    "properties": {"type": {"const": "object"}},
+    "required": ["type"],
+}
+"""What an action's input schema must itself be. jsonschema has that document built in."""
+
+
+class AppletSite(Site):
+    applet: Applet
+    published: bool = False
+    contained: ClassVar[bool] = True
+
+    def disposable(self) -> Self:
+        return self.model_copy(update={"sandbox": True})
+
+    def __repr__(self) -> str:
+        return f"<Site of {self.applet!r}>"
+
+
+class Hosting:
+    def __init__(
+        self, workspace: Workspace, stage: Stage, live: Callable[[str], Edition | None]
+    ) -> None:
+        self._workspace = workspace
+        self._stage = stage
+        self._published_edition = live
+        self._faults: WeakKeyDictionary[Session, list[str]] = WeakKeyDictionary()
+        self._servers: dict[str, Server] = {}
+        self._starting = asyncio.Lock()
+        stage.resolvers.append(self._resolve)
+        stage.opened.connect(self._attach)
+
+    def newest(self, name: str) -> Applet | None:
+        store = self._workspace.applets
+        return sites.applet(name) or (store[name] if store.path(name).exists() else None)
+
+    def check(self, applet: Applet) -> Applet:
+        """Refuses what could be stored, and could not be run."""
+        if self._stage.is_bundled(applet.name) or applet.name in self._workspace.sites:
+            raise UsageError(f"A site is named {applet.name} already. Give another name.")
+        for at, action in enumerate(applet.actions):
+            if problem := fault(INPUT_SCHEMA, action.input_schema):
+                raise UsageError(f"At actions[{at}].input_schema: {problem}.")
+        return applet
+
+    def adopt(self, applet: Applet) -> Applet:
+        """Stores a version that is new, as what is taught on it will look for it by name."""
+        if applet != sites.applet(applet.name) and applet not in self._workspace.applets:
+            self._workspace.applets.save(self.check(applet))
+        return applet
+
+    def faults(self, session: Session) -> list[str]:
+        """What has gone wrong in the scripts of an applet's page since it was loaded."""
+        return self._faults[session]
+
+    async def site(self, applet: Applet) -> AppletSite:
+        """Each name has an origin of its own. The server there has nothing but the host page."""
+        async with self._starting:
+            if applet.name not in self._servers:
+                self._servers[applet.name] = await _serve_host_page()
+        url, real = self._servers[applet.name].url, self._is_published(applet)
+        return AppletSite(url, applet.name, applet=applet, published=real, sandbox=not real)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(server.close() for server in self._servers.values()))
+
+    async def _resolve(self, named: object) -> Site | None:
+        """A name means the published version, or else the newest."""
+        if isinstance(named, str):
+            named = self._published(named) or self.newest(named)
+        elif isinstance(named, Applet):
+            await asyncio.to_thread(self.adopt, named)
+        return await self.site(named) if isinstance(named, Applet) else None
+
+    def _live(self, name: str) -> Edition | None:
+        """Deleting an applet takes it out of use."""
+        return (
+            self._published_edition(name) if self._workspace.applets.path(name).exists() else None
+        )
+
+    def _published(self, name: str) -> Applet | None:
+        live = self._live(name)
+        return Applet(**live.content) if live else None
+
+    def _is_published(self, applet: Applet) -> bool:
+        live = self._live(applet.name)
+        return live is not None and live.version == applet.version
+
+    def _attach(self, session: Session, _: bool) -> None:
+        if isinstance(site := session.site, AppletSite):
+            bridge = Bridge(session, partial(self._state_for, site, session.seed))
+            self._faults[session] = bridge.faults
+
+    def _state_for(self, site: AppletSite, seed: int | None, before: Copy | None) -> Copy:
+        """A copy lasts as long as its page. A page on the real state follows what is published."""
+        store = self._workspace.applets
+        is_real = site.published and not site.sandbox and seed is None
+        if is_real and (applet := self._published(site.name)):
+            return Kept(applet, store, partial(self._is_published, applet))
+        if before and not isinstance(before, Kept):
+            return before
+        return Copy(site.applet, store.kept(site.name) if seed is None else None)
+
+
+async def _serve_host_page() -> "Server":
+    from starlette.routing import Router
+
+    from skilllab.sites.home import home, linked
+    from skilllab.sites.server import Server
+
+    guests = Path(__file__).parent / "web" / "guest"
+    page = home(__file__, view=linked(guests / "view.js"), logic=linked(guests / "logic.js"))
+    return await Server.start(Router([page]))
