@@ -55,7 +55,7 @@ class Exported(os.PathLike[str]):
 def export(path: Path, gathered: Contents, cleaning: Cleaning, about: dict[str, str]) -> Exported:
     """`about` gives the title, the licence and the note."""
     layout = Layout(contents := cleaning(gathered))
-    sites = sorted({entry.site for entry in (*layout.skills, *layout.demos)})
+    sites = sorted({entry.site for entry in layout.skills} | {entry.site for entry in layout.demos})
     listed = Manifest(
         kind="skilllab-dataset",
         title=about["title"] or f"Skills{' for ' * bool(sites)}{', '.join(sites[:5])}",

@@ -79,7 +79,9 @@ class Intake:
                 return skill
             return skill.changed(name=name, program=rewrite(skill.program, follow))
 
-        name, is_new = self._place("skill", skill.name, shelf.folder, lambda n: named(n) in shelf)
+        name, is_new = self._place(
+            "skill", skill.name, shelf.folder, lambda n: shelf.holds(named(n))
+        )
         kit = kit._replace(skill=named(name))
         if is_new:
             self._folders[shelf.folder(name)] = shelf.first_files(kit.pack())
@@ -92,7 +94,7 @@ class Intake:
             return [demo.model_copy(update={"name": name}) for demo in versions]
 
         def has(name: str) -> bool:
-            return all(demo in shelf for demo in named(name))
+            return all(map(shelf.holds, named(name)))
 
         name, is_new = self._place("demonstration", versions[0].name, shelf.folder, has)
         if is_new:

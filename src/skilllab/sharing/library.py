@@ -47,7 +47,8 @@ class Library:
 
     def entries(self) -> list[Offer]:
         tallies = self.workspace.runs.query(
-            "SELECT skill, version, count(*), sum(success) FROM runs WHERE NOT crashed GROUP BY 1, 2"
+            "SELECT skill, version, count(*), sum(success) FROM runs "
+            "WHERE NOT crashed GROUP BY skill, version"
         )
         measured = {(name, v): {"runs": n, "successes": good} for name, v, n, good in tallies}
         offers = [
@@ -111,7 +112,8 @@ def _offers(path: Path) -> Iterator[Offer]:
     """Of a dataset, just the manifest is read."""
     if (listed := reading.listing(path)) is None:
         contents = reading.read(path)
-        yield from map(_offer, (*(kit.skill for kit in contents.kits), *contents.protocols))
+        yield from (_offer(kit.skill) for kit in contents.kits)
+        yield from map(_offer, contents.protocols)
         return
     for entry in (*listed.skills, *listed.protocols):
         yield Offer(**entry.model_dump(exclude={"path", "origins"}), license=listed.license)

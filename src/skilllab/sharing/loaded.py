@@ -23,7 +23,7 @@ class NamedList(list[V]):
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
             return super().__getitem__(key)
-        if key not in self:
+        if key not in self.names:
             raise MissingError(f"Nothing named {key!r} was loaded. There are {self.names[:20]}.")
         return next(item for item in reversed(self) if item.name == key)
 

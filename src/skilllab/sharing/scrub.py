@@ -32,7 +32,7 @@ OWN_WORDS = frozenset({"kind", "verb", "caller", "do", "function", "rule", "made
 
 # These patterns also suit polars, which finds the few runs that need a closer look.
 END = r"""\s"'`<>()«»\\"""
-PARAMETER = rf"(?:[?&#;]|%3[fF]|%26)(?P<name>[\w.-]+)(?:=|%3[dD])(?P<value>[^&#;{{{END}]+)"
+PARAMETER = rf"(?:[?&#;]|%3[fF]|%26)(?P<name>[\w.-]+)(?:=|%3[dD])(?P<value>[^?&#;{{{END}]+)"
 LINK = r"/(?i:[a-z_-]*(?:reset|invit|token|magic|verif|confirm|activat|unsubscribe|auth|log-?in"
 LINK += r"|sign-?in|session|share|hook)[a-z_-]*)/(?:[\w-]{1,12}/){0,2}(?P<link>[\w.~-]{16,})"
 USER = r"://(?P<user>[^/\s\"@«]+)@"
@@ -172,7 +172,9 @@ def _is_keyed(key: str, value: str) -> bool:
     """Whether the name of a field says that its value is a credential."""
     if not key or value.startswith(("«", "{")):
         return False
-    return bool(SECRET_NAME.search(key) or (TOKEN_NAME.search(key) and len(value) >= SHORT))
+    is_prose = " " in value and "=" not in value
+    is_token = TOKEN_NAME.search(key) and len(value) >= SHORT and not is_prose
+    return bool(is_token or SECRET_NAME.search(key))
 
 
 def _held(workspace: Workspace, login: str) -> Iterator[str]:

@@ -38,14 +38,14 @@ class Selection:
 
         experiments = chosen(self.experiments, Experiment, workspace.runs.experiments())
         asked = chosen(self.skills, Skill, workspace.skills)
-        skills = with_used([*_of_arms(experiments, workspace), *asked], workspace.skills)
+        skills = _by_name(with_used([*_of_arms(experiments, workspace), *asked], workspace.skills))
         demos = chosen(self.demos, Demo, workspace.demos)
         lacking = {id for skill in skills for id in skill.demos} - {demo.id for demo in demos}
         demos = list({d.id: d for d in (*workspace.demos.with_ids(lacking), *demos)}.values())
         suites = Suites(workspace)
         contents = Contents(
-            kits=[Kit(s, workspace.skills.prose(s.name), suites[s.name]) for s in _by_name(skills)],
-            demos=_by_name(demos),
+            kits=[Kit(s, workspace.skills.prose(s.name), suites[s.name]) for s in skills],
+            demos=_as_taught(demos, skills),
             protocols=_by_name(chosen(self.protocols, Protocol, workspace.protocols)),
         )
         if not self.runs:
@@ -89,6 +89,14 @@ def _of_arms(experiments: Iterable[Experiment], workspace: Workspace) -> list[Sk
         for skill in workspace.skills.versions(name)
         if skill.version == version
     ]
+
+
+def _as_taught(demos: list[Demo], skills: list[Skill]) -> list[Demo]:
+    """In the order in which the skills learned from them, and then by name."""
+    names = {demo.id: demo.name for demo in demos}
+    taught = dict.fromkeys(names[id] for skill in skills for id in skill.demos if id in names)
+    places = {name: place for place, name in enumerate(taught)}
+    return sorted(demos, key=lambda demo: (places.get(demo.name, len(places)), demo.name))
 
 
 def _by_name(values: list[Any]) -> list[Any]:

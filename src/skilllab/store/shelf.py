@@ -124,7 +124,8 @@ class Shelf(Mapping[str, V]):
 
     def first_files(self, *versions: Packed) -> dict[str, bytes]:
         """All the files of a new folder, given its versions with the newest last."""
-        created, content = _now(), {}
+        created = _now()
+        content: dict[str, bytes] = {}
         for number, (fields, parts) in enumerate(versions, start=1):
             encoded = files.encode({"created": created, **fields})
             content |= {**parts, f"versions/{number:04}.json": encoded, self.file: encoded}
@@ -169,7 +170,10 @@ class Shelf(Mapping[str, V]):
         """Whether a name, or any version of a value, is stored."""
         if isinstance(item, str):
             return not self._absent(item) and self._valid(self.path(item)) is not None
-        return isinstance(item, self.kind) and self._identity(item) in self._history(item.name)
+        return isinstance(item, self.kind) and self.holds(item)
+
+    def holds(self, value: V) -> bool:
+        return self._identity(value) in self._history(value.name)
 
     def __iter__(self) -> Iterator[str]:
         return (value.name for value in self._listing())

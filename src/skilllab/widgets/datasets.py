@@ -11,7 +11,7 @@ SHOWN = 50
 @card.register
 def exported_card(exported: Exported) -> str:
     listed = exported.manifest
-    return render("exported", name=exported.path.name, listed=listed, tally=tally(listed.counts))
+    return render("exported", file=exported.path.name, listed=listed, tally=tally(listed.counts))
 
 
 @card.register

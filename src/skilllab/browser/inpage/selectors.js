@@ -1,7 +1,7 @@
 // Finds elements by the selectors of Chrome's Recorder, and says what they are.
 
 import { checkedState, fieldKind } from "./fields.js";
-import { isShown, meant, tidyText } from "./meaning.js";
+import { drawnParent, isShown, meant, roleOf, tidyText } from "./meaning.js";
 import { elementOf, refOf } from "./snapshot.js";
 
 /** A root, and every open shadow root inside it. @param {ParentNode} root @returns {ParentNode[]} */
@@ -42,6 +42,16 @@ export function selectAll(selector, scopes) {
 }
 
 /**
+ * A decoration lets a press through to its container. A control that does so is just disabled.
+ * @param {Element} element @returns {Element}
+ */
+function pressedFor(element) {
+  const isDecoration = getComputedStyle(element).pointerEvents === "none" && !roleOf(element);
+  const parent = isDecoration && drawnParent(element);
+  return parent ? pressedFor(parent) : element;
+}
+
+/**
  * The control that a gesture on an element goes to.
  * @param {number} ref @param {string | null} value the value of an option, to learn its label
  */
@@ -50,7 +60,7 @@ export function controlAt(ref, value) {
   if (!element?.isConnected) return null;
   const isHiddenBox = !isShown(element) && checkedState(element) !== null;
   const labels = isHiddenBox ? /** @type {HTMLInputElement} */ (element).labels : null;
-  const control = meant([...(labels ?? [])].find(isShown) ?? element);
+  const control = meant([...(labels ?? [])].find(isShown) ?? pressedFor(element));
   const options = control instanceof HTMLSelectElement ? [...control.options] : [];
   return {
     ref: refOf(control),

@@ -9,7 +9,6 @@ from skilllab.browser.protocol import Gone
 from skilllab.core.action import Action, Verb
 from skilllab.core.demo import Demo
 from skilllab.core.errors import RecordingError, StepError, UsageError
-from skilllab.core.screen import Snapshot
 from skilllab.core.site import origin_of, path_of
 from skilllab.core.skill_md import slug
 from skilllab.core.values import Json
@@ -58,6 +57,7 @@ class Replay:
         secret_names = [n for n in given if n in secrets or given[n] in flow.passwords.values()]
         name = name or slug(flow.name) or None
         await session.start_recording(goal or flow.name, given, name, "script", secret_names)
+        self._world = session.world("user", TIMEOUT_SECONDS)  # this one tells the recorder
         try:
             for step, following in zip(steps, [*steps[1:], None], strict=False):
                 typed = replaced.get(step.value or "", step.value)
@@ -122,7 +122,7 @@ class Replay:
 
     async def _patiently(self, step: FlowStep, use: Callable[[Search], Awaitable[None]]) -> None:
         while True:
-            page: Snapshot = await self._world.look()
+            page = await self._world.look()
             try:
                 with suppress(Stale, Gone):
                     return await use(Search(self._session.context.tab, page, step))
@@ -163,7 +163,7 @@ class Replay:
                 is_echo = last and last.by_label and not control.by_label
                 return None if is_echo else ("check", control.radio or not control.checked)
             case "click":
-                return None if last and control.field else ("click", "+".join(step.held) or None)
+                return "click", "+".join(step.held) or None
             case "doubleClick":
                 return "double_click", None
             case "hover":
