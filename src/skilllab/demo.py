@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from skilllab.core.errors import SkillLabError
+from skilllab.core.values import Json
 from skilllab.lab import Lab
 from skilllab.sites.market import script
 
 RUNS = 40
 
 
-def run(folder: Path) -> None:
+def run(folder: Path) -> dict[str, Json]:
     """Prints the skill and a summary of its runs, and saves their chart in the workspace."""
     with Lab(folder) as lab:
         demos = []
@@ -38,3 +39,4 @@ def run(folder: Path) -> None:
             raise SkillLabError(
                 f"{RUNS - right} runs were not right. Their traces are in {folder}."
             )
+        return {"skill": skill.name, "runs": RUNS, "right": right, "chart": str(chart)}

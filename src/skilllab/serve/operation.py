@@ -6,32 +6,21 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
+from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from skilllab.core.errors import SkillLabError, UsageError
 from skilllab.core.values import Json, brief
-
-if TYPE_CHECKING:
-    from skilllab.lab import Lab
+from skilllab.runtime.schemas import fault
+from skilllab.serve.client import Client
 
 T = TypeVar("T")
 Reply: TypeAlias = dict[str, Json]
 Offset: TypeAlias = Annotated[int, Field(ge=0), "next_offset of the last page."]
 Limit: TypeAlias = Annotated[int, Field(ge=1, le=100)]
+Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=64)]
 PAGE = 20
-
-
-@dataclass(frozen=True)
-class Client:
-    """Whoever asks for an operation. It is never the person."""
-
-    lab: "Lab"
-    name: str
-    """As a decision card names it."""
-    site: str | None = None
-    """The only site that it may learn of, if it asks from that site's own page."""
 
 
 class FieldError(UsageError):
@@ -51,6 +40,23 @@ def field(name: str) -> Iterator[None]:
         raise
     except SkillLabError as error:
         raise FieldError(name, str(error)) from None
+
+
+def check_inputs(schema: dict[str, Json], inputs: Json, under: str = "") -> None:
+    """Holds a skill's inputs to its schema. `under` is the path to them among the arguments."""
+    if not isinstance(inputs, dict):
+        raise FieldError("arguments", f"give an object, not {brief(inputs)}.")
+    known = schema["properties"]
+    for name, value in inputs.items():
+        if name not in known:
+            takes = ", ".join(known) or "none"
+            reason = f"it takes no such input. It takes: {takes}. The lab supplies any secrets."
+            raise FieldError(under + name, reason)
+        if problem := fault(known[name], value):
+            raise FieldError(under + name, f"{problem}.")
+    for name in schema["required"]:
+        if name not in inputs:
+            raise FieldError(under + name, "this input is required.")
 
 
 def paged(
@@ -103,12 +109,12 @@ class Operation:
 
     def _refusal(self, error: ValidationError) -> FieldError:
         faults = error.errors()
-        fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
-        place = ".".join(map(str, fault["loc"])) or "arguments"
-        if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
+        first = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
+        place = ".".join(map(str, first["loc"])) or "arguments"
+        if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
             known = ", ".join(self._arguments.model_fields) or "none"
             return FieldError(place, f"there is no such argument. {self.name} takes: {known}.")
-        return FieldError(place, f"{fault['msg']}.")
+        return FieldError(place, f"{first['msg']}.")
 
 
 def reads(function: Callable[..., Reply]) -> Operation:

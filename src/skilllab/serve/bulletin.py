@@ -1,0 +1,23 @@
+"""What a tool wants the console to show. It is a file, as the console may be another process."""
+
+import time
+from typing import Literal, TypeAlias
+
+from skilllab.core.values import Json
+from skilllab.store import Workspace, files
+
+Topic: TypeAlias = Literal["view", "notice"]
+FRESH_SECONDS = 10
+"""A console that is opened later than this is told nothing."""
+
+
+def post(workspace: Workspace, topic: Topic, text: str, by: str) -> None:
+    content = files.encode({"text": text, "by": by, "at": time.time()})
+    files.write(workspace.path / "console" / f"{topic}.json", content)
+
+
+def latest(workspace: Workspace, topic: Topic) -> dict[str, Json] | None:
+    path = workspace.path / "console" / f"{topic}.json"
+    if not path.exists() or time.time() - path.stat().st_mtime > FRESH_SECONDS:
+        return None
+    return files.read_fields(path)

@@ -1,0 +1,101 @@
+"""What each of the console's links shows and does."""
+
+import asyncio
+from dataclasses import replace
+
+from skilllab.core.values import Json
+from skilllab.serve import bulletin, catalog
+from skilllab.serve.client import Client
+from skilllab.serve.operation import Operation, Reply
+from skilllab.serve.operations import composer, saved_agents
+from skilllab.serve.toolset import Toolset
+from skilllab.sharing.library import Library
+from skilllab.views.composer import ComposerView
+from skilllab.views.library import LibraryView
+from skilllab.views.polling import Polled
+from skilllab.widgets.decisions import asker
+
+CONSOLE = "the console"
+
+
+class Tools(Polled):
+    """The tools' route. Its one action calls a tool, and no tool decides anything."""
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(self.call)
+        self._tools = Toolset(client)
+
+    async def topics(self) -> dict[str, Json]:
+        return {"tools": await asyncio.to_thread(self._tools.listing)}
+
+    async def call(self, name: str, arguments: Json) -> Reply:
+        return await self._tools.call(name, arguments)
+
+
+class Shell(Polled):
+    """What is around the views."""
+
+    def __init__(self, client: Client) -> None:
+        super().__init__()
+        self._client = client
+
+    async def topics(self) -> dict[str, Json]:
+        workspace = self._client.lab.workspace
+        pending = len(await self._client.desk.pending())
+        notice = bulletin.latest(workspace, "notice")
+        return {
+            "shell": {"name": workspace.path.name, "pending": pending},
+            "view": bulletin.latest(workspace, "view"),
+            "notice": notice and notice | {"by": asker(notice["by"]).capitalize()},
+        }
+
+
+class LiveLibrary(Polled, LibraryView):
+    """Lists the library again whenever any process has changed it."""
+
+    def __init__(self, library: Library) -> None:
+        LibraryView.__init__(self, library)
+        self._listed: tuple[object, dict[str, Json]] = None, {}
+
+    async def topics(self) -> dict[str, Json]:
+        if (stamp := await asyncio.to_thread(self._stamp)) != self._listed[0]:
+            self._listed = stamp, await LibraryView.topics(self)
+        return self._listed[1]
+
+    def _stamp(self) -> object:
+        workspace = self._library.workspace
+        return catalog.stamp(workspace, "skills", "protocols"), len(workspace.runs)
+
+
+class GuardedComposer(ComposerView):
+    """An agent could press these buttons, so they do just what its tools would."""
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client.lab.composer)
+        self._client = replace(client, name=CONSOLE, waits=False)
+
+    async def plan(self, number: int) -> None:
+        await self._as_tool(composer.plan_slot, slot=number)
+
+    async def dispatch(self, number: int) -> None:
+        await self._as_tool(composer.dispatch_slot, slot=number)
+
+    async def dispatch_all(self) -> None:
+        slots = await asyncio.to_thread(lambda: self.composer.slots)
+        waiting = [slot.number for slot in slots if slot.state in ("ready", "planned")]
+        # One that cannot start says why in its slot.
+        await asyncio.gather(*map(self.dispatch, waiting), return_exceptions=True)
+
+    async def run_saved(self, name: str) -> None:
+        await self._as_tool(saved_agents.dispatch_agent, agent=name)
+
+    async def delete(self, name: str) -> None:
+        await self._as_tool(saved_agents.delete_agent, agent=name)
+
+    async def _as_tool(self, operation: Operation, **arguments: Json) -> None:
+        def perform() -> None:
+            if operation(self._client, arguments).get("status") == "pending":
+                text = "That waits for approval, under Decisions."
+                bulletin.post(self.composer.workspace, "notice", text, CONSOLE)
+
+        await self._do(perform)

@@ -1,0 +1,90 @@
+"""Skills and protocols that a tool has made. A client may redo its own, and nobody else's."""
+
+import difflib
+from collections.abc import Callable
+
+from skilllab.core.protocol import Protocol
+from skilllab.core.skill import Skill
+from skilllab.core.turn import Authorship, Tokens
+from skilllab.runtime.background import wait
+from skilllab.serve.client import Client
+from skilllab.serve.consent import consented, frozen
+from skilllab.serve.operation import Reply, field
+
+PROPOSED = "proposed"
+"""The key in a protocol's header that keeps it from being a tool until a person agrees."""
+NOTE = "Proposed through the lab's tools."
+
+
+def is_draft(client: Client, skill: Skill) -> bool:
+    """Whether a tool made it, and nobody has come to rely on it."""
+    lab = client.lab
+    if not (skill.authorship and NOTE in skill.authorship.notes):
+        return False
+    is_used = any(skill.name in other.uses for other in lab.skills.values())
+    if is_used or skill.name in client.publisher.publications:
+        return False
+    is_sandbox = wait(client.stage.site_of(skill.start)).sandbox
+    return is_sandbox or not lab.workspace.runs.ids(skill=skill.name)
+
+
+def keep_skill(client: Client, skill: Skill, show: Callable[[Skill], Reply]) -> Reply:
+    by = skill.authorship or Authorship(model=f"An outside {client.name}", tokens=Tokens())
+    skill = skill.changed(authorship=by.model_copy(update={"notes": (*by.notes, NOTE)}))
+
+    def save() -> Reply:
+        with field("name"):
+            return show(client.lab.skills.save(skill))
+
+    old = client.lab.skills.get(skill.name)
+    if old is None or old.version == skill.version or is_draft(client, old):
+        return save()
+    texts = (frozen(client, each).text for each in (old, skill))
+    return _replacing(client, save, f"the skill {skill.name}", *texts, site=skill.start.site)
+
+
+def keep_protocol(client: Client, protocol: Protocol, show: Callable[[Protocol], Reply]) -> Reply:
+    protocols = client.lab.protocols
+    marked = protocol.model_copy(update={"extra": protocol.extra | {PROPOSED: client.name}})
+    old = protocols.get(protocol.name)
+
+    def save() -> Reply:
+        return show(protocols.save(marked))
+
+    if old is None or PROPOSED in old.extra:
+        return save()
+    return _replacing(client, save, f"the protocol {old.name}", _text(old), _text(protocol))
+
+
+def publish_protocol(client: Client, protocol: Protocol) -> Reply:
+    """Saves it as the card showed it, whatever a client has written since."""
+    extra = {key: value for key, value in protocol.extra.items() if key != PROPOSED}
+
+    def publish() -> Reply:
+        client.lab.protocols.save(protocol.model_copy(update={"extra": extra}))
+        return {"published": protocol.name}
+
+    return consented(
+        client,
+        publish,
+        kind="publish protocol",
+        title=f"Publish the protocol {protocol.name}",
+        notes=(f"Every client of this lab will be offered it as {protocol.tool_name}.",),
+        diff=_diff("", _text(protocol)),
+    )
+
+
+def _replacing(
+    client: Client, save: Callable[[], Reply], what: str, old: str, new: str, site: str = ""
+) -> Reply:
+    title = f"Replace {what}"
+    return consented(client, save, kind="replace", title=title, site=site, diff=_diff(old, new))
+
+
+def _text(protocol: Protocol) -> str:
+    return f"{protocol.summary}\n\n{protocol.text}"
+
+
+def _diff(old: str, new: str) -> str:
+    lines = difflib.unified_diff(old.splitlines(), new.splitlines(), "now", "proposed", lineterm="")
+    return "\n".join(lines)
