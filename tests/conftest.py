@@ -1,7 +1,12 @@
+import sys
+from pathlib import Path
+
 import pytest
 from servers import Server
 
 import skilllab as sl
+
+sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))  # for its Django admin
 
 
 @pytest.fixture(scope="session")
@@ -35,11 +40,25 @@ def show(lab, serve):
     """Opens a page of HTML, with any other files beside it, and closes it after the test."""
     pages = []
 
-    def open_page(html, **files):
+    def open_page(html, sandbox=False, **files):
         others = {f"{name}.html": content for name, content in files.items()}
-        pages.append(lab.open(serve({"index.html": html, **others})))
+        pages.append(lab.open(serve({"index.html": html, **others}), sandbox=sandbox))
         return pages[-1]
 
     yield open_page
     for page in pages:
         page.close()
+
+
+@pytest.fixture(scope="session")
+def admin(lab):
+    """Django's admin, with the saved login "clerk"."""
+    import apps
+
+    with apps.django_admin() as admin:
+        with lab.open(admin.url) as page:
+            page.fill("Username", "clerk")
+            page.fill("Password", apps.PASSWORD)
+            page.click("Log in")
+            page.save_login("clerk")
+        yield admin

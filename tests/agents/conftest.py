@@ -23,7 +23,7 @@ def stand_in(start_server):
 @pytest.fixture
 def desk(show):
     """A page with the tool `echo`, a function `add` that offers more, and a `log` of calls."""
-    return show(DESK)
+    return show(DESK, sandbox=True)
 
 
 @pytest.fixture(scope="session")

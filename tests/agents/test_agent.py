@@ -21,7 +21,7 @@ def click(line):
 
 
 def test_an_agent_uses_the_interface_by_references(lab, show, stand_in):
-    page = show(FORM)
+    page = show(FORM, sandbox=True)
     fake = stand_in(
         lambda heard: Say(
             calls=[
@@ -44,7 +44,7 @@ def test_an_agent_uses_the_interface_by_references(lab, show, stand_in):
 
 
 def test_an_element_that_has_come_to_mean_something_else_is_not_clicked(lab, show, stand_in):
-    page = show("<button id=b onclick='document.title = `hit`'>Keep</button>")
+    page = show("<button id=b onclick='document.title = `hit`'>Keep</button>", sandbox=True)
 
     def slow(heard):
         page.evaluate("b.textContent = 'Delete all'")
@@ -115,7 +115,7 @@ def test_examples_are_the_messages_that_a_demonstration_gives(lab, market, lesso
 def test_a_demonstration_of_the_interface_shows_the_page_that_its_references_are_in(
     lab, show, stand_in
 ):
-    page = show(FORM)
+    page = show(FORM, sandbox=True)
     with page.record("Name Ada") as recording:
         page.fill("Name", "Ada")
     asked, acted, *_ = recording.demo.to_messages()
@@ -154,7 +154,7 @@ def test_a_run_can_be_stopped_while_the_model_thinks(lab, desk, stand_in):
 
 def test_an_agent_stays_on_its_site(lab, show, start_server, stand_in):
     other = start_server({"index.html": "Elsewhere"})
-    page = show(f"<a href='{other.url}'>Away</a>")
+    page = show(f"<a href='{other.url}'>Away</a>", sandbox=True)
     fake = stand_in(call("ui_goto", url=other.url), click('link "Away"'), finish())
     run = lab.run(sl.Agent(fake.model, ui=True), "Leave", page=page)
     assert other.requests == []
@@ -163,7 +163,7 @@ def test_an_agent_stays_on_its_site(lab, show, start_server, stand_in):
 
 def test_a_secret_is_used_by_its_mark_and_never_reaches_the_model(lab, show, stand_in, monkeypatch):
     monkeypatch.setitem(lab.secrets, "vault", "open-sesame-42")
-    page = show(SIGN_IN)
+    page = show(SIGN_IN, sandbox=True)
 
     def fill(heard):
         return call("ui_fill", ref=heard.ref('textbox "Password"'), text="«vault»")
@@ -184,7 +184,8 @@ def test_the_lab_gives_a_skill_its_secrets(lab, serve, stand_in, monkeypatch):
         page.fill("Password", password)
         page.click("Enter")
 
-    skill = teach(lab, serve({"index.html": SIGN_IN}), sign_in, {"password": "first-word"})
+    site = sl.Site(serve({"index.html": SIGN_IN}), name="signs-in", sandbox=True)
+    skill = teach(lab, site, sign_in, {"password": "first-word"})
     monkeypatch.setitem(lab.secrets, "password", "second-word")
     fake = stand_in(call(skill.name), finish())
     run = lab.run(sl.Agent(fake.model, ui=True, skills=[skill]), "Sign in")

@@ -41,7 +41,7 @@ def send(to, by="air"):
 
 @pytest.fixture
 def post(show):
-    return show(POST)
+    return show(POST, sandbox=True)
 
 
 def shown(page, *lessons):
@@ -162,19 +162,20 @@ def test_a_fix_keeps_the_steps_around_a_control_that_has_moved(lab, start_server
     field = "<label>Name <input id=who></label><p id=said></p>"
     save = "<button id=b {} onclick='said.textContent = `Saved ${{who.value}}`'>{}</button>"
     server = start_server({"index.html": field + save.format("", "Save")})
+    site = sl.Site(server.url, name="moves-its-control", sandbox=True)
 
     def name(page, who):
         page.fill("Name", who)
         page.click("Save")
 
-    skill = teach(lab, server.url, name, {"who": "Ada"}, {"who": "Bo"})
+    skill = teach(lab, site, name, {"who": "Ada"}, {"who": "Bo"})
     menu = "<button onclick='b.hidden = false'>Actions</button>"
     server.files["index.html"] = field + menu + save.format("hidden", "Commit")
     clicks = [lambda h, n=n: call("ui_click", ref=h.ref(f'"{n}"')) for n in ("Actions", "Commit")]
     agent = sl.Agent(stand_in(*clicks, finish()).model, ui=True)
     run = lab.run(skill, {"who": "Cy"}, fallback=agent)
     assert run.taken_over.step == 2
-    with lab.open(server.url) as page:
+    with lab.open(site) as page:
         assert lab.run(run.fix, {"who": "Di"}, page=page).ok
         assert page.evaluate("said.textContent") == "Saved Di"
 

@@ -14,7 +14,7 @@ from skilllab.core.site import origin_of
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
 from skilllab.runtime.attempt import Attempt, Order
-from skilllab.runtime.runner import SkillAttempt
+from skilllab.runtime.runner import SkillAttempt, goal_of
 from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 
@@ -41,10 +41,12 @@ class Crew:
 
 
 class AgentAttempt(Attempt):
+    caller = "agent"
+
     def __init__(self, order: Order, crew: Crew, inputs: Mapping[str, Json], record: bool) -> None:
         agent, secrets = crew.agent, secret_arguments(None, inputs)
         super().__init__(order, agent.name, agent.version, inputs, secrets.keys() & inputs, ())
-        self.records = record
+        self.records, self.goal = record, str(inputs["goal"])[:GOAL_LIMIT]
         self._nested = secrets
         self._loop = crew.join(self)
         self._demo: Demo | None = None
@@ -97,7 +99,7 @@ class Takeover(SkillAttempt):
         skill = self.skill
         own = {n: v for n, v in self.inputs.items() if n in skill.input_schema["properties"]}
         recording = await session.start_recording(
-            _goal_of(skill, own), own, made_by="agent", secrets=skill.secrets
+            goal_of(skill, own), own, made_by="agent", secrets=skill.secrets
         )
         try:
             try:
@@ -135,7 +137,7 @@ class Takeover(SkillAttempt):
             {"step": str(step), "result": getattr(step, "result", None), "error": step.error}
             for step in self.mask(self.steps)
         ]
-        return task(self.mask(_goal_of(self.skill, inputs)), _marked(self, inputs)).adding(
+        return task(self.mask(goal_of(self.skill, inputs)), _marked(self, inputs)).adding(
             f"This procedure was begun and has failed:\n\n{self.mask(self.skill.protocol)}\n\n"
             f"What was done: {cut(as_data(done))}\nThe failure: {as_data(str(self._failure))}\n"
             "Finish the task from here, in another way where you must. Repeat nothing that worked."
@@ -147,10 +149,3 @@ def _marked(attempt: Attempt, inputs: Mapping[str, Json]) -> dict[str, Json]:
         name: secret_mark(name) if name in attempt.secrets else attempt.mask(value)
         for name, value in inputs.items()
     }
-
-
-def _goal_of(skill: Skill, inputs: Mapping[str, Json]) -> str:
-    if not skill.goals:
-        return skill.description
-    parts = skill.goals[0].parts
-    return "".join(p if isinstance(p, str) else str(inputs.get(p.name, "")) for p in parts)

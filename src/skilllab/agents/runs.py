@@ -34,8 +34,8 @@ class AgentRuns:
         inputs = {"goal": goal} if isinstance(goal, str) else goal
         if not (isinstance(inputs, Mapping) and "goal" in inputs):
             raise UsageError('Give the agent its goal, as a sentence or as {"goal": ..., ...}.')
-        order = await self._order(agent, await self._start(agent, site))
-        attempt = AgentAttempt(order, await self._crew(agent), inputs, record)
+        order = await self.order(agent, await self._start(agent, site))
+        attempt = AgentAttempt(order, await self.crew(agent), inputs, record)
         if self.on:  # the person chose this page, wherever the site's address led
             attempt.origins += (origin_of(self.on.context.tab.main.url),)
         return await self.stage.run(attempt, self.on)
@@ -43,10 +43,8 @@ class AgentRuns:
     async def stand_by(self, agent: Agent, skill: Skill, inputs: Mapping[str, Json]) -> Run:
         if not isinstance(agent, Agent):
             raise UsageError(f"fallback is {agent!r}. Give an sl.Agent.")
-        order = await self._order(agent, skill.start)
-        return await self.stage.run(
-            Takeover(order, await self._crew(agent), skill, inputs), self.on
-        )
+        order = await self.order(agent, skill.start)
+        return await self.stage.run(Takeover(order, await self.crew(agent), skill, inputs), self.on)
 
     async def _start(self, agent: Agent, site: str | Site | None) -> Start:
         if self.on and site:
@@ -59,10 +57,10 @@ class AgentRuns:
             raise UsageError("Say where the agent is to work, with page= or site=.")
         return agent.starts[0]
 
-    async def _crew(self, agent: Agent) -> Crew:
-        homes = {skill.name: (await self._order(agent, skill.start)).url for skill in agent.skills}
+    async def crew(self, agent: Agent) -> Crew:
+        homes = {skill.name: (await self.order(agent, skill.start)).url for skill in agent.skills}
         return Crew(agent, homes)
 
-    async def _order(self, agent: Agent, start: Start) -> Order:
+    async def order(self, agent: Agent, start: Start) -> Order:
         timeout = agent.timeout if self.timeout is None else self.timeout
         return await self.stage.order(start, timeout, self.seed, self.login, self.origins, self.on)

@@ -1,6 +1,5 @@
 """The tools that an agent has at each turn, and what a call to each does."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -21,14 +20,24 @@ from skilllab.core.tool import Call, Tool
 from skilllab.core.values import Json
 from skilllab.core.world import Stale
 from skilllab.runtime.attempt import Attempt
-from skilllab.runtime.runner import run_skill
+from skilllab.runtime.guard import Operation, Pending
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.world import LiveWorld
 
 DESCRIPTION_LIMIT = 2000
-DONE = 'Done. Do not repeat it. Unless the task needs more, call the function "finish" now.'
-"""Without this, a small model calls a skill, or the last tool of a protocol, again and again."""
+DONE = 'That is done. Unless the task needs more, call the function "finish" now.'
+"""Without this, a small model makes the same write again and again."""
+AWAIT = Tool(
+    name="await_action_decision",
+    description="Waits for the person's decision on a write that is pending, and gives its result.",
+    input_schema={
+        "type": "object",
+        "properties": {"request_id": {"type": "string"}},
+        "required": ["request_id"],
+    },
+    annotations={"readOnly": True},
+)
 
 
 @dataclass(frozen=True)
@@ -48,8 +57,7 @@ class Toolbox:
     """The address at which each skill starts, by its name."""
     granted: tuple[str, ...]
     """The secrets that the model may use by their marks."""
-    _last_tool: str | None = None
-    """The last tool that the first protocol to be loaded needs."""
+    _has_waited: bool = False
 
     def entries(self) -> dict[str, Entry]:
         """By the name that the model knows. No page's tool displaces one of the lab's."""
@@ -60,7 +68,7 @@ class Toolbox:
             while name in found or name in (FINISH.name, GIVE_UP.name):
                 name = function_name(f"page_{name}")
             told = {"name": name, "description": tool.description[:DESCRIPTION_LIMIT]}
-            found[name] = Entry(tool.model_copy(update=told), entry.use)
+            found[name] = Entry(tool.model_copy(update=told), partial(self._use, entry))
         return found
 
     def data(self, value: Json) -> str:
@@ -78,6 +86,8 @@ class Toolbox:
             yield Entry(tool, partial(self._load, protocol))
         for skill in agent.skills:
             yield Entry(tool := _as_tool(skill), _checked(tool, partial(self._run, skill)))
+        if self._has_waited:
+            yield Entry(AWAIT, _checked(AWAIT, self._await))
         if agent.ui:
             yield Entry(LOOK, _checked(LOOK, self._look))
         answers = dict.fromkeys(("accept", "dismiss"), bool(context.prompts.dialog))
@@ -93,6 +103,30 @@ class Toolbox:
             if is_allowed and not (name in own and tool.is_protocol):
                 yield Entry(tool, partial(self._call, tool))
 
+    async def _use(self, entry: Entry, arguments: dict[str, Json]) -> str:
+        try:
+            return await entry.use(arguments)
+        except Pending as pending:
+            return self.data(pending.answer)
+        finally:
+            self._has_waited |= bool(self.attempt.guard and self.attempt.guard.pending)
+
+    async def _await(self, arguments: dict[str, Json]) -> str:
+        assert self.attempt.guard
+        return self.data(await self.attempt.guard.outcome(arguments["request_id"]))
+
+    async def _operate(self, perform: Callable[[LiveWorld], Awaitable[Json]], late: str) -> Json:
+        """One call or action, under a time limit that leaves out any wait for the person."""
+
+        async def bounded(world: LiveWorld) -> Json:
+            try:
+                async with self.attempt.clock.timeout(TIMEOUT_SECONDS):
+                    return await perform(world)
+            except TimeoutError:
+                raise StepError("timeout", late) from None
+
+        return await self.attempt.operate(Operation(bounded), self._world())
+
     async def _load(self, protocol: Protocol, _: dict[str, Json]) -> str:
         call = Call(
             tool=protocol.tool_name,
@@ -105,34 +139,39 @@ class Toolbox:
         return self._procedure(protocol.text, list(protocol.tools))
 
     async def _call(self, tool: Tool, arguments: dict[str, Json]) -> str:
-        calling = self._world().call(tool.name, self._revealed(arguments))
-        result = await self.session.within(
-            TIMEOUT_SECONDS, f"{tool.name} may have acted, but", calling
+        result = await self._operate(
+            lambda world: world.call(tool.name, self._revealed(arguments)),
+            f"{tool.name} may have acted, but took more than {TIMEOUT_SECONDS:g} s.",
         )
         if tool.is_protocol and isinstance(result, str):
             return self._procedure(result, tool.needs)
-        return self.data(result) + f"\n{DONE}" * (tool.name == self._last_tool)
+        return self.data(result) + f"\n{DONE}" * (not tool.read_only)
 
     def _procedure(self, text: str, needs: list[str]) -> str:
-        self._last_tool = self._last_tool or next(reversed(needs), None)
         at_hand = self.entries()
         missing = [name for name in needs if function_name(name) not in at_hand]
         note = f"\n\nThese tools are not available now: {', '.join(missing)}." * bool(missing)
         return cut(self.attempt.mask(text + note))
 
     async def _run(self, skill: Skill, arguments: dict[str, Json]) -> str:
-        world, home = self.attempt.world("agent", TIMEOUT_SECONDS), self.homes[skill.name]
-        if _place(self.session.context.tab.main.url) != _place(home):
-            await world.look()
-            await world.act(Action(verb="goto", value=home))
+        home = self.homes[skill.name]
+        is_waiting = self.attempt.guard and self.attempt.guard.pending
+        if _place(self.session.context.tab.main.url) != _place(home) and not is_waiting:
+            going = self.attempt.world("user", TIMEOUT_SECONDS)  # the user gave this address
+            await going.look()
+            await going.act(Action(verb="goto", value=home))
         secrets = {name: self.attempt.inputs[name] for name in skill.secrets}
+        world = self._world()
         try:
-            output = await run_skill(skill, arguments | secrets, world, self.attempt.order.skills)
+            output = await self.attempt.use(skill, arguments | secrets, world)
+        except Pending:
+            raise
         except StepError as error:
             done = "; ".join(str(self.attempt.mask(s)) for s in world.steps if not s.error)
-            message = (
-                f"Stopped at step {error.step}: {error.message} Done so far: {done or 'nothing'}."
-            )
+            so_far = f"Done so far: {done or 'nothing'}."
+            if world.steps and self.attempt.journal.is_undone:
+                so_far = "What it had done was undone."
+            message = f"Stopped at step {error.step}: {error.message} {so_far}"
             raise StepError(error.code, message) from None
         return f"{self.data(output)}\n{DONE}"
 
@@ -142,25 +181,26 @@ class Toolbox:
     async def _act(self, gesture: Gesture, arguments: dict[str, Json]) -> str:
         typed: tuple[Verb, ...] = ("fill", "accept")
         arguments = self._revealed(arguments) if gesture.verb in typed else arguments
-        action, world = gesture.action(arguments, self.sight.outliner), self._world()
+        action = gesture.action(arguments, self.sight.outliner)
+        late = "The page did not come to rest after it."
+        return self.data(await self._operate(partial(self._do, action), late))
+
+    async def _do(self, action: Action, world: LiveWorld) -> Json:
+        page = await world.look()
+        for ref in {action.target, action.onto}:
+            if ref is not None:
+                self.sight.check_unchanged(page, ref)
+        if action.target is not None and action.verb not in ("scroll", "hover"):
+            usable(page.node(action.target))
+        if action.verb == "press" and action.target is None:
+            action = action.model_copy(update={"target": page.focus})
+        if action.verb == "scroll":
+            action = action.model_copy(update={"value": "end"})
         try:
-            async with asyncio.timeout(TIMEOUT_SECONDS):
-                page = await world.look()
-                for ref in {action.target, action.onto}:
-                    if ref is not None:
-                        self.sight.check_unchanged(page, ref)
-                if action.target is not None and action.verb not in ("scroll", "hover"):
-                    usable(page.node(action.target))
-                if action.verb == "press" and action.target is None:
-                    action = action.model_copy(update={"target": page.focus})
-                if action.verb == "scroll":
-                    action = action.model_copy(update={"value": "end"})
-                done = await world.act(action)
+            done = await world.act(action)
         except Stale:
             raise StepError("target_missing", "The page changed first. Nothing was done.") from None
-        except TimeoutError:
-            raise StepError("timeout", "The page did not come to rest after it.") from None
-        return self.data({"downloaded": done.downloads} if done.downloads else "done")
+        return {"downloaded": list(done.downloads)} if done.downloads else "done"
 
     def _world(self) -> LiveWorld:
         return self.attempt.world("agent", TIMEOUT_SECONDS)

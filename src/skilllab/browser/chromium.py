@@ -124,8 +124,10 @@ class Chromium:
 
     async def close(self) -> None:
         self.connection.close()
-        with suppress(subprocess.TimeoutExpired):
-            await asyncio.to_thread(self.process.wait, 5)
+        for _ in range(500):  # not in a thread: none can be started while Python exits
+            if self.process.poll() is not None:
+                break
+            await asyncio.sleep(0.01)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skilllab.browser.chromium import Chromium
+from skilllab.browser.documents import BUFFERS, Documents
 from skilllab.browser.downloads import Downloads
 from skilllab.browser.frame import Frame
 from skilllab.browser.input import Keyboard, Mouse
@@ -47,6 +48,11 @@ class Context:
         self.prompts = Prompts(self.changed)
         self.downloads = Downloads(downloads, self.changed)
         self.webmcp = WebMCP(self.changed)
+        self.documents = Documents()
+        """Only a watched context keeps them."""
+        self.uses = 0
+        """Counts presses, calls and scripts by anyone, so a run can tell that it is not alone."""
+        self.webmcp.began.connect(lambda call: None if call.caller == "page" else self.note_use())
         self.seal = seal
         self.traffic = Traffic(seal, self.changed)
         self.keyboard = Keyboard(self)
@@ -101,7 +107,8 @@ class Context:
         channel.on("Inspector.targetCrashed", lambda _: self._crash(tab))
         if self._setup.watched:
             channel.on("Network.requestWillBeSent", lambda event: self._note_visit(tab, event))
-            tab.joined.connect(lambda joining: joining.send("Network.enable", maxTotalBufferSize=1))
+            tab.joined.connect(lambda joining: joining.send("Network.enable", **BUFFERS))
+            self.documents.watch(tab)
         self.tabs.append(tab)
         self._popup_due = 0
         if not self.headed:
@@ -129,6 +136,14 @@ class Context:
     @property
     def expects_popup(self) -> bool:
         return time.monotonic() < self._popup_due
+
+    def note_use(self) -> None:
+        self.uses += 1
+
+    async def set_cookies(self, cookies: list[Message]) -> None:
+        await self.chromium.channel.send(
+            "Storage.setCookies", cookies=cookies, browserContextId=self.id
+        )
 
     def add_script(self, source: str) -> None:
         self._scripts.append(source)

@@ -17,6 +17,7 @@ UNSERIALIZABLE = {
 async def evaluate(context: Context, source: str, argument: Json = None) -> Json:
     """The value of an expression or of statements. A function is called with the argument."""
     context.prompts.check_clear()
+    context.note_use()
     tab = context.tab
     await tab.arrive(tab.main, unless=lambda: context.prompts.dialog)
     context.prompts.check_clear()

@@ -29,6 +29,8 @@ class Device:
 
     def _send(self, method: str, **params: Any) -> Sent:
         self._context.prompts.check_clear()
+        if params.get("type") not in ("mouseMoved", "mouseWheel"):
+            self._context.note_use()
         return self._context.tab.channel.send(f"Input.{method}", **params)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from skilllab.core.screen import Snapshot
 
 VARYING = re.compile(r"(?<=/)[^/ ]*\d[^/ ]*")
 """A part of a path that is likely to be an id."""
+FRESH_SECONDS = 0.03
+"""With no step in between, a page is not asked again so soon. Aiming checks its target anyway."""
 
 
 class Calm(NamedTuple):
@@ -31,6 +34,12 @@ class Screen:
         self.context = context
         self.working_frame: Frame | None = None
         """The child frame last acted in. The others, such as adverts, are not waited for."""
+        self.sockets: set[str] = set()
+        """Those that actions have sent messages down."""
+        self.calm = Calm()
+        """How the page was when it last settled."""
+        self._fresh_until = 0.0
+        self._fresh_page: Snapshot | None = None
         self._failures: dict[tuple[int, str, str], str] = {}
         self._last: WeakKeyDictionary[Frame, Snapshot] = WeakKeyDictionary()
 
@@ -38,6 +47,23 @@ class Screen:
     def failures(self) -> list[str]:
         """What has gone wrong after actions, as in "the request POST /orders/*/pay failed"."""
         return list(self._failures.values())
+
+    def unsettle(self) -> None:
+        """Something has been done to the page, so what was seen a moment ago no longer holds."""
+        self._fresh_until, self._fresh_page = 0, None
+
+    async def rest(self) -> None:
+        """Settles, unless the page has only just done so."""
+        if time.monotonic() > self._fresh_until:
+            self.calm = await self.settle()
+            self._fresh_until, self._fresh_page = time.monotonic() + FRESH_SECONDS, None
+
+    async def look_at_rest(self) -> Snapshot:
+        """After `rest`: the page, which is read again only if it had to settle again."""
+        if (page := self._fresh_page) is None:
+            self._fresh_page = page = await self.look()
+            self._fresh_until = time.monotonic() + FRESH_SECONDS
+        return page
 
     async def settle(self) -> Calm:
         """Waits for what the last action set off: navigation, requests, timers and downloads."""
@@ -65,6 +91,7 @@ class Screen:
             with suppress(Gone, Blocked):
                 report = await frame.page.value(f"{SETTLE}?.()") or {}
                 self.context.downloads.expect(report.get("downloads", 0))
+                self.sockets.update(report.get("sockets", ()))
                 for what, when in report.get("failures", ()):
                     self._failures[frame.document, what, when] = VARYING.sub("*", what)
                 if not frame.navigating:

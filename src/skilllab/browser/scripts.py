@@ -29,4 +29,4 @@ def lab_world(watched: bool) -> str:
     """Reading and acting; for a page that a person has open, also listening and viewing."""
     extra = ("listen", "typing", "viewer", "selectors") if watched else ("rehearse",)
     reading = ("events", "meaning", "memory", "snapshot")
-    return _joined(*reading, "aim", "fields", "session", "hosting", *extra)
+    return _joined(*reading, "aim", "fields", "session", "stores", "hosting", *extra)

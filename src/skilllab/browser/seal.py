@@ -5,9 +5,11 @@ only the way out: the lab itself makes the few requests that may pass, and hands
 """
 
 import asyncio
+from base64 import b64encode
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
-from urllib.parse import unquote
+from urllib.parse import unquote, urldefrag
 
 from skilllab.browser.courier import Courier
 from skilllab.browser.outgoing import READING_METHODS, outgoing
@@ -21,6 +23,9 @@ REFUSAL = b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n
 
 
 class Seal:
+    _server: asyncio.Server
+    _forget: Callable[[], None]
+
     def __init__(self, courier: Courier) -> None:
         self.passes: list[str] = []
         """Requests pass if their address begins with one of these."""
@@ -33,6 +38,7 @@ class Seal:
         self.refused_early: list[Outgoing] = []
         """What was stopped while the page was loading."""
         self._courier = courier
+        self._supplied: dict[str, Message] = {}
         self._read: dict[str, Message] = {}
 
     @classmethod
@@ -48,9 +54,22 @@ class Seal:
         port = self._server.sockets[0].getsockname()[1]
         return {"proxyServer": f"http://127.0.0.1:{port}", "proxyBypassList": "<-loopback>"}
 
+    def stop_reading(self) -> None:
+        self.is_reading = False
+
+    def supply(self, url: str, html: str) -> None:
+        """Has an address answered with this page, and no server asked."""
+        self._supplied[urldefrag(url).url] = {
+            "responseCode": 200,
+            "responseHeaders": [{"name": "Content-Type", "value": "text/html; charset=utf-8"}],
+            "body": b64encode(html.encode()).decode(),
+        }
+
     async def answer(self, request: Message, kind: str) -> Message | None:
         """A response, or None. What was read before is given again, so a page can be reloaded."""
         url, reads = request["url"], request["method"] in READING_METHODS
+        if kind == "Document" and url in self._supplied:
+            return self._supplied.pop(url)
         if url.startswith(tuple(self.passes)) and ".." not in unquote(url):
             if not reads:
                 self.written.append(outgoing(request))

@@ -34,13 +34,17 @@ async def read_cookies(context: Context) -> list[Message]:
     return list(jar["cookies"])
 
 
+def portable(cookie: Message) -> Message:
+    """A cookie that was read, as one that can be set."""
+    kept = {key: value for key, value in cookie.items() if key in COOKIE_KEYS}
+    return kept | ({} if cookie["session"] else {"expires": cookie["expires"]})
+
+
 async def read_login(context: Context) -> Login:
     """What the context holds now. Web storage is that of the open frames."""
     login = Login(cookies={}, origins={}, visited=sorted(set(context.visited)))
     for cookie in await read_cookies(context):
-        kept = {key: value for key, value in cookie.items() if key in COOKIE_KEYS}
-        expiry = {} if cookie["session"] else {"expires": cookie["expires"]}
-        login["cookies"]["{domain} {path} {name}".format(**cookie)] = kept | expiry
+        login["cookies"]["{domain} {path} {name}".format(**cookie)] = portable(cookie)
     for frame in context.frames:
         with suppress(Gone, Blocked):
             context.prompts.check_clear()
@@ -52,11 +56,7 @@ async def read_login(context: Context) -> Login:
 async def apply_login(context: Context, login: Login) -> None:
     """Signs in a context that has not been anywhere yet."""
     await asyncio.gather(
-        context.chromium.channel.send(
-            "Storage.setCookies",
-            cookies=list(login["cookies"].values()),
-            browserContextId=context.id,
-        ),
+        context.set_cookies(list(login["cookies"].values())),
         *(_seed(context, origin, items) for origin, items in login["origins"].items()),
     )
 

@@ -112,7 +112,7 @@ class Traffic:
         else:
             sent = channel.send("Fetch.continueRequest", requestId=name, interceptResponse=follow)
             if follow:  # the page may have given it up meanwhile
-                sent.add_done_callback(lambda done: done.exception() and self._release(name))
+                sent.add_done_callback(lambda s: self._release(name) if s.exception() else None)
 
     async def _answer(self, seal: Seal, channel: Channel, event: Message) -> None:
         name = event["requestId"]

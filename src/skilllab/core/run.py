@@ -1,17 +1,52 @@
 """The outcome of running a skill or an agent once."""
 
 from datetime import datetime
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
 from skilllab.core.action import MARKS
+from skilllab.core.decision import Change, Outgoing
 from skilllab.core.demo import Demo, Step
 from skilllab.core.errors import Code, StepError
 from skilllab.core.experiment import Trial
+from skilllab.core.site import path_of
 from skilllab.core.skill import Skill
 from skilllab.core.turn import Tokens, Turn
 from skilllab.core.values import Json, Value, brief
+
+LOOKING = MARKS | {"scroll", "switch_tab"}
+LISTED = 5
+
+
+def writes(step: Step) -> bool:
+    """Whether a step may change something: any but a read-only call, a mark or a look around."""
+    return not step.read_only if step.kind == "call" else step.verb not in LOOKING
+
+
+class Rollback(Value):
+    """What is left of a run that failed after it had begun to write."""
+
+    outcome: Literal["restored", "unchanged", "partly done", "not restored"]
+    """The first two are said only of a state that was read back."""
+    detail: str
+    sent: tuple[Outgoing, ...] = ()
+    """What had reached a server."""
+    steps: tuple[str, ...] = ()
+    """The writing steps that stand, in words."""
+    remain: tuple[Change, ...] = ()
+    """What still differed after the state was put back."""
+
+    def added_to(self, message: str) -> str:
+        """A failure's message, which must not be read without knowing that something stands."""
+        if self.outcome != "partly done" or "partly done" in message:
+            return message
+        done = [f"{each.method} {path_of(each.url)}" for each in self.sent] or list(self.steps)
+        more = f"; and {len(done) - LISTED} more" * (len(done) > LISTED)
+        return f"{message} The run is partly done: {'; '.join(done[:LISTED])}{more}."
+
+    def __repr__(self) -> str:
+        return f"<Rollback {self.outcome}: {self.detail}>"
 
 
 class Failure(Value):
@@ -42,9 +77,11 @@ class Run(Value):
     signed_in: bool = False
     """It had a login, so what its pages showed may be private."""
     seed: int | None = None
+    goal: str = ""
     inputs: dict[str, Json]
     output: Json = None
     error: Failure | None = None
+    rollback: Rollback | None = None
     steps: tuple[Step, ...] = ()
     started: datetime
     seconds: float
@@ -83,10 +120,7 @@ class Run(Value):
     @property
     def wrote(self) -> bool:
         """Whether any step may have changed something."""
-        return any(
-            not step.read_only if step.kind == "call" else step.verb not in MARKS
-            for step in self.steps
-        )
+        return any(map(writes, self.steps))
 
     def __repr__(self) -> str:
         return f"<Run {self.skill} {self.error or f'ok: {brief(self.output)}'}>"

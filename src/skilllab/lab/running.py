@@ -14,9 +14,17 @@ from skilllab.page import Page
 from skilllab.runtime.background import wait
 from skilllab.runtime.runner import SkillAttempt
 from skilllab.runtime.session import TIMEOUT_SECONDS
+from skilllab.trust.desk import Desk
+from skilllab.trust.rehearsal import Ward
 
 
 class Running(Base):
+    _desk: Desk
+
+    def _start(self) -> None:
+        super()._start()
+        self._stage.make_guard = lambda attempt: Ward(self._desk, self._stage, attempt)
+
     def run(
         self,
         skill: Skill | Agent | str,

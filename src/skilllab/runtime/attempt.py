@@ -2,13 +2,10 @@
 
 import asyncio
 import os
-import re
-import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,47 +13,26 @@ from skilllab.browser.protocol import Gone, ProtocolError
 from skilllab.browser.traffic import Watch
 from skilllab.core.demo import Step
 from skilllab.core.errors import StepError
+from skilllab.core.program.evaluator import evaluate
 from skilllab.core.run import Failure, Run
-from skilllab.core.site import Site, is_loopback
 from skilllab.core.skill import Skill
 from skilllab.core.tool import Caller
 from skilllab.core.values import Json, brief
 from skilllab.runtime.bounds import Bounds
+from skilllab.runtime.clock import Clock
+from skilllab.runtime.diagnosis import is_signed_out, login_required, page_says
+from skilllab.runtime.guard import Guard, Operation
+from skilllab.runtime.journal import Journal
+from skilllab.runtime.order import Order
+from skilllab.runtime.oversight import Oversight
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.secrets import Mask
-from skilllab.runtime.session import Activity, Session
+from skilllab.runtime.session import TIMEOUT_SECONDS, Activity, Session
 from skilllab.runtime.world import LiveWorld
 
+__all__ = ["Attempt", "Order", "safe_picture"]
+
 EVIDENCE_SECONDS = 1
-SIGN_IN_ADDRESS = re.compile(r"log[_-]?(in|on)|sign[_-]?(in|on)|\bsso\b|\bo?auth|saml|openid", re.I)
-UNAUTHORIZED = re.compile(
-    r"\b401\b|unauthori[sz]ed|unauthenticated|not (logged|signed) in|session (has )?expired"
-    r"|(log|sign) ?in (is )?required|please (log|sign) ?in",
-    re.I,
-)
-MAY_MEAN_SIGNED_OUT = ("target_missing", "tool_missing", "tool_error", "postcondition", "no_match")
-
-
-@dataclass(frozen=True)
-class Order:
-    """Where and how a run is to take place."""
-
-    site: Site
-    url: str
-    seed: int | None
-    login: str | None
-    timeout: float
-    remap: Mapping[str, str]
-    skills: Mapping[str, Skill]
-    secrets: Mapping[str, str]
-    dry: bool = False
-    """It takes place in a sealed context, and stops where it would first write to a server."""
-
-    @property
-    def where(self) -> Json:
-        """What sets this order's runs apart from others of the same skill and inputs."""
-        moved = {old: new for old, new in self.remap.items() if old != new and not is_loopback(new)}
-        return [self.seed, self.login, moved]
 
 
 class Attempt(ABC):
@@ -66,6 +42,15 @@ class Attempt(ABC):
     """Whether it needs a context in which a demonstration can be recorded."""
     pictured = False
     """Whether the run keeps a picture of its last page even when it succeeds."""
+    caller: Caller = "skill"
+    """Who decides its steps."""
+    asker: str | None = None
+    """Who started it, if not the user. Its writes are then put to the person, as an agent's are."""
+    always_asks = False
+    """It needs the person's leave even to read, and even in a sandbox."""
+    goal = ""
+    make_guard: Callable[["Attempt"], Guard] | None = None
+    _oversight: Oversight
 
     def __init__(
         self,
@@ -77,6 +62,8 @@ class Attempt(ABC):
         origins: Iterable[str],
     ) -> None:
         self.id = uuid.uuid4().hex[:16]
+        self.lessee = self.id
+        """To whom a lease granted on one of its cards belongs."""
         self.order = order
         self.name = name
         self.version = version
@@ -86,6 +73,9 @@ class Attempt(ABC):
         self.origins = (order.site.origin, *order.site.origins, *origins)
         self.session: Session | None = None
         self.bounds: Bounds | None = None
+        self.clock = Clock()
+        self.lingering: asyncio.Task[None] | None = None
+        """Sees to an operation that still waited for the person when the run ended."""
         self._worlds: list[LiveWorld] = []
         self._stopped = False
 
@@ -105,11 +95,72 @@ class Attempt(ABC):
     def steps(self) -> list[Step]:
         return [step for world in self._worlds for step in world.steps]
 
+    @property
+    def journal(self) -> Journal:
+        return self._oversight.journal
+
+    @property
+    def guard(self) -> Guard | None:
+        return self._oversight.guard if self.session else None
+
+    @property
+    def request_id(self) -> str | None:
+        """That of its first card, which ends as the operation that it is for does."""
+        return self.guard.first_request if self.guard else None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.clock.is_stopped
+
+    @property
+    def may_ask(self) -> bool:
+        return self.always_asks or self.is_gated(self.caller)
+
+    def is_gated(self, caller: Caller) -> bool:
+        is_others = caller == "agent" or (caller != "user" and self.asker is not None)
+        return is_others and not (self.order.site.sandbox or self.order.dry)
+
     def world(self, caller: Caller, timeout: float) -> LiveWorld:
         """A way to act on the page within bounds. Its steps follow those of earlier ones."""
         assert self.session and self.bounds
-        self._worlds.append(self.session.world(caller, timeout, self.bounds, submit=True))
-        return self._worlds[-1]
+        world = self.session.world(caller, timeout, self.bounds, submit=True)
+        world.clock, world.oversight = self.clock, self._oversight
+        self._worlds.append(world)
+        return world
+
+    async def operate(self, operation: Operation, world: LiveWorld) -> Json:
+        """Does it, with the person's leave where that is needed. An agent may get `Pending`."""
+        caller, oversight = world.gate.caller, self._oversight
+        if not (operation.always_asks or self.is_gated(caller)):
+            return await operation.perform(world)
+        if self.make_guard is None:
+            raise StepError("unapproved", "Nobody can be asked here. Run it in a sandbox.")
+        oversight.guard = oversight.guard or self.make_guard(self)
+        oversight.guarded.add(world)
+        return await oversight.guard.operate(operation, world, patient=caller != "agent")
+
+    async def use(
+        self,
+        skill: Skill,
+        inputs: Mapping[str, Json],
+        world: LiveWorld | None = None,
+        *,
+        always_asks: bool = False,
+    ) -> Json:
+        """A skill's output, once the page has come to rest. Without a world, an agent runs it."""
+
+        async def perform(world: LiveWorld) -> Json:
+            output = await evaluate(skill.program, inputs, world, skills=self.order.skills)
+            if not world.gate.screen.context.closed:
+                await world.settle()
+            return output
+
+        operation = Operation(perform, skill, inputs, always_asks)
+        return await self.operate(operation, world or self.world("agent", TIMEOUT_SECONDS))
+
+    def fresh_bounds(self) -> Bounds:
+        assert self.session
+        return Bounds((*self.origins, *self.session.account.origins), self.order.remap, self.inputs)
 
     def mask(self, data: Any) -> Any:
         mask = self.session.mask if self.session else Mask(_by_value(self._secret_inputs()))
@@ -118,31 +169,32 @@ class Attempt(ABC):
     async def run(self, take_session: Callable[[], Awaitable[Session]], *, fresh: bool) -> Run:
         """Runs in a session, which goes to the start address first if it is fresh."""
         order, output, error = self.order, None, None
-        started, began = datetime.now(UTC), time.perf_counter()
-        try:
-            self._complete_inputs()
-            async with asyncio.timeout(order.timeout) as deadline:
-                self.session = session = await take_session()
-                session.keep_secret(self._secret_inputs())
-                began = time.perf_counter()
-                async with session.running:
+        started, began = datetime.now(UTC), self.clock.now()
+        screenshot = rollback = None
+        async with AsyncExitStack() as turn:
+            try:
+                self._complete_inputs()
+                async with self.clock.timeout(order.timeout) as deadline:
+                    session = await take_session()
+                    self._oversight = Oversight(Journal(session), self.is_gated)
+                    self.session = session
+                    session.keep_secret(self._secret_inputs())
+                    began = self.clock.now()
+                    await turn.enter_async_context(session.running)
                     with self._stoppable(session, deadline):
                         output = await self._within_bounds(session, fresh)
-        except TimeoutError:
-            error = StepError("timeout", f"The run took more than its {order.timeout:g} s.")
-            error = StepError("stopped", "The run was stopped.") if self._stopped else error
-            error.step = len(self.steps) or None
-        except StepError as stop:
-            error = stop
-        seconds = time.perf_counter() - began
-        screenshot = None
-        if (error or self.pictured) and self.session:
-            with suppress(StepError, Gone, ProtocolError, TimeoutError):
-                async with asyncio.timeout(EVIDENCE_SECONDS):
-                    error = error and await self._diagnosed(self.session, error)
-                    screenshot = await safe_picture(self.session)
-            if self.session.context.prompts.dialog and self.steps:  # leave the page usable
-                self.session.context.prompts.answer(False, None)
+            except TimeoutError:
+                error = StepError("timeout", f"The run took more than its {order.timeout:g} s.")
+                error = StepError("stopped", "The run was stopped.") if self._stopped else error
+                error.step = len(self.steps) or None
+            except StepError as stop:
+                error = stop
+            seconds = self.clock.now() - began
+            if self.session and not self.lingering:
+                if error or self.pictured:
+                    error, screenshot = await self._evidence(self.session, error)
+                if error and (rollback := await self.journal.account()):
+                    error.message = rollback.added_to(error.message)
         run = Run(
             id=self.id,
             skill=self.name,
@@ -152,7 +204,9 @@ class Attempt(ABC):
             signed_in=bool(self.session and self.session.signed_in),
             seed=order.seed,
             inputs=self._storable_inputs(),
+            goal=self.goal,
             output=output,
+            rollback=rollback,
             error=error and Failure.of(error),
             steps=tuple(self.steps),
             started=started,
@@ -189,9 +243,8 @@ class Attempt(ABC):
     @contextmanager
     def _stoppable(self, session: Session, deadline: asyncio.Timeout) -> Iterator[None]:
         def stop() -> None:
-            if not deadline.expired():
-                self._stopped = True
-                deadline.reschedule(0)
+            self._stopped = not deadline.expired() or self._stopped
+            self.clock.expire(deadline)
 
         session.activity, session.attempt = Activity(self.name, stop), self
         session.changed.emit()
@@ -202,25 +255,46 @@ class Attempt(ABC):
             session.changed.emit()
 
     async def _within_bounds(self, session: Session, fresh: bool) -> Json:
-        order, context = self.order, session.context
-        origins = (*self.origins, *session.account.origins)
-        self.bounds = bounds = Bounds(origins, order.remap, self.inputs)
-        if session.site.origin != order.site.origin:
+        context, oversight = session.context, self._oversight
+        self.bounds = bounds = self.fresh_bounds()
+        if session.site.origin != self.order.site.origin:
             bounds.check_address(context.tab.main.url)
-        try:
-            with context.traffic.watched(Watch(bounds.lets_tab_go)):
-                if fresh:
-                    await self._go_to_start(session, bounds)
-                return await self.perform(session)
-        finally:
-            context.prompts.forget_answers()
+        watch = Watch(bounds.lets_tab_go, oversight.lets_write if self.journal.is_kept else None)
+        async with AsyncExitStack() as watching:
+            watching.callback(context.prompts.forget_answers)
+            watching.enter_context(context.traffic.watched(watch))
+            watching.push_async_callback(oversight.close)
+            if fresh:
+                await self._go_to_start(session, bounds)
+            try:
+                output = await self.perform(session)
+            except StepError:
+                if not (self.guard and self.guard.pending):
+                    raise
+            if self.guard and (pending := self.guard.pending):
+                watch.lets_tab_go = lambda url: not self.journal.is_acting or bounds.allows(url)
+                self.lingering = asyncio.create_task(_linger(self.guard, watching.pop_all()))
+                raise pending
+        return output
+
+    async def _evidence(
+        self, session: Session, error: StepError | None
+    ) -> tuple[StepError | None, bytes | None]:
+        screenshot = None
+        with suppress(StepError, Gone, ProtocolError, TimeoutError):
+            async with asyncio.timeout(EVIDENCE_SECONDS):
+                error = error and await self._diagnosed(session, error)
+                screenshot = await safe_picture(session)
+        if session.context.prompts.dialog and self.steps:  # leave the page usable
+            session.context.prompts.answer(False, None)
+        return error, screenshot
 
     async def arrive(self, world: LiveWorld) -> None:
         """Lets the page settle, and stops if the saved login no longer holds."""
         assert self.session
         await world.settle()
-        if self.order.login and not self.secrets and await _ask(self.session, "asksToSignIn"):
-            raise self._login_required()
+        if self.order.login and not self.secrets and await page_says(self.session, "asksToSignIn"):
+            raise login_required(self.order.login)
 
     async def _go_to_start(self, session: Session, bounds: Bounds) -> None:
         bounds.check_address(self.order.url)
@@ -232,35 +306,15 @@ class Attempt(ABC):
 
     async def _diagnosed(self, session: Session, error: StepError) -> StepError:
         """A failure whose real cause is a site that is down, or a lapsed login, as that."""
-        order, bounds = self.order, self.bounds
+        order, refused = self.order, self.bounds.refused if self.bounds else None
         if session.closed:
             return error
-        if not self.steps and await _ask(session, "isServerError"):
+        if not self.steps and await page_says(session, "isServerError"):
             return StepError("navigation_failed", f"{order.url} answers with a server error.")
-        if self.secrets:
-            return error
-        if error.code == "origin_refused":
-            is_out = bool(order.login and bounds and SIGN_IN_ADDRESS.search(bounds.refused or ""))
-        elif error.code not in MAY_MEAN_SIGNED_OUT:
-            is_out = False
-        elif order.login:
-            url = session.context.tab.main.url
-            was_sent = url != order.url and SIGN_IN_ADDRESS.search(url)
-            said = error.code == "tool_error" and UNAUTHORIZED.search(error.message)
-            is_out = bool(was_sent or said or await _ask(session, "seemsSignedOut"))
-        else:
-            is_out = await _ask(session, "asksToSignIn")
-        return self._login_required(error.step) if is_out else error
-
-    def _login_required(self, step: int | None = None) -> StepError:
-        name = self.order.login
-        state = f"The login {name!r} has expired" if name else "The site asks for a login"
-        error = StepError(
-            "login_required",
-            f"{state}. Open the site, sign in, call page.save_login({name or 'work'!r}), and "
-            f"run again{'' if name else ' with login=' + repr('work')}.",
-        )
-        error.step = step
+        if not self.secrets and await is_signed_out(
+            session, error, order.login, order.url, refused
+        ):
+            return login_required(order.login, error.step)
         return error
 
 
@@ -271,11 +325,9 @@ async def safe_picture(session: Session) -> bytes | None:
     return await session.screencast.screenshot()
 
 
-async def _ask(session: Session, question: str) -> bool:
-    session.context.prompts.check_clear()
-    with suppress(Gone):
-        return bool(await session.context.tab.main.run(question))
-    return False
+async def _linger(guard: Guard, watching: AsyncExitStack) -> None:
+    async with watching:
+        await guard.finish()
 
 
 def _by_value(secrets: Mapping[str, Json]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from skilllab.browser.screen import Screen
 from skilllab.browser.signal import until
 from skilllab.browser.webmcp import Offer
 from skilllab.core.action import Action
-from skilllab.core.errors import ToolError
+from skilllab.core.errors import StepError, ToolError
 from skilllab.core.screen import Snapshot
 from skilllab.core.site import full_url
 from skilllab.core.tool import Call, Caller
@@ -33,6 +33,16 @@ class Gate:
     recorder: Recorder | None = None
     bounds: Bounds | None = None
     """None for the user, who may go anywhere."""
+    dry: bool = False
+
+    def check_dry(self) -> None:
+        """Stops a dry run that has tried to reach a server since its first write."""
+        if self.dry and (seal := self.screen.context.seal) and not seal.is_reading:
+            for sent in seal.refused[:1]:
+                message = (
+                    f"It would send {sent.method} {sent.url}, which may write. Nothing was sent."
+                )
+                raise StepError("would_write", message)
 
     def admit_call(self, offer: Offer, arguments: dict[str, Json]) -> None:
         self._admit_frame(offer.frame)

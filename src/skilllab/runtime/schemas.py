@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from skilllab.core.values import Json, brief
+from skilllab.runtime.imports import import_jsonschema
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
@@ -35,6 +36,7 @@ def fault(schema: dict[str, Json], data: Json) -> str | None:
 @lru_cache(maxsize=1024)
 def _validator(text: bytes) -> "Validator | None":
     """None for a schema that makes no sense, which a page is free to register."""
+    import_jsonschema()
     from jsonschema import Draft7Validator, Draft202012Validator, FormatChecker, SchemaError
     from referencing import Registry
 

@@ -18,6 +18,13 @@ T = TypeVar("T")
 SECRET_NAME = re.compile(
     r"pass_?(word|wd|code|phrase)$|(^|_)t?otp($|_)|one_?time_?code|api_?key$|secret$", re.IGNORECASE
 )
+CREDENTIAL = re.compile(
+    r"pass_?(word|wd|code|phrase)|[cx]srf|secret|api_?key|jwt|(access|refresh|auth\w*|id)_?token"
+    r"|(^|\.)token$",
+    re.IGNORECASE,
+)
+"""The names of fields whose values a card and a rollback do not list."""
+HIDDEN = secret_mark("hidden")
 SHORT = 8
 """A shorter secret is masked only as a whole word outside a path: it may be "admin"."""
 STRUCTURE = frozenset({"kind", "verb", "caller", "code", "id", "skill", "version", "site"})
@@ -42,6 +49,15 @@ def secret_arguments(tool: Tool | None, arguments: Mapping[str, Json]) -> dict[s
         elif is_secret(name) and isinstance(value, str | int) and not isinstance(value, bool):
             found[name] = str(value)
     return found
+
+
+def without_credentials(data: Json) -> Json:
+    if isinstance(data, dict):
+        return {
+            name: HIDDEN if part and CREDENTIAL.search(name) else without_credentials(part)
+            for name, part in data.items()
+        }
+    return list(map(without_credentials, data)) if isinstance(data, list) else data
 
 
 class Mask:

@@ -15,7 +15,7 @@ from skilllab.browser.protocol import Message
 from skilllab.browser.recording.recorder import Recorder
 from skilllab.browser.screen import Screen
 from skilllab.browser.screencast import Screencast
-from skilllab.browser.signal import Signal
+from skilllab.browser.signal import Signal, until
 from skilllab.browser.tab import Tab
 from skilllab.core.action import Action
 from skilllab.core.demo import Demo, Scene
@@ -75,6 +75,8 @@ class Session:
         self.running = asyncio.Lock()
         """Held by a run, so that two never act on one page at once."""
         self.activity: Activity | None = None
+        self.is_own = False
+        """The person opened it, so it outlives any run."""
         self.dry = False
         """Its context is sealed, and a step that tries to reach a server stops as `would_write`."""
         self.attempt: Attempt | None = None
@@ -140,7 +142,7 @@ class Session:
         self, caller: Caller, timeout: float, bounds: Bounds | None = None, *, submit: bool = False
     ) -> LiveWorld:
         recorder = self.recording.recorder if self.recording else None
-        gate = Gate(self.screen, caller, self.site.origin, recorder, bounds)
+        gate = Gate(self.screen, caller, self.site.origin, recorder, bounds, self.dry)
         return LiveWorld(gate, timeout, submit=submit)
 
     async def within(self, timeout: float, what: str, work: Awaitable[T]) -> T:
@@ -182,6 +184,9 @@ class Session:
         if self.recording:
             world.page = await self.screen.look()
         return await self.within(timeout, str(plan), world.act(plan))
+
+    async def closing(self) -> None:
+        await until(self.changed, lambda: self.closed, None)
 
     async def stop_run(self) -> None:
         if self.activity:

@@ -12,6 +12,7 @@ from skilllab.core.errors import UsageError, require
 from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of, path_of
 from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.guard import Guard
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.spares import Spares
 from skilllab.sites import Bundled
@@ -45,6 +46,8 @@ class Stage:
         """Each knows further sites, by name or by what stands for one."""
         self.opened: Signal[[Session, bool]] = Signal()
         """A session is about to go to its first page; and whether it is the person's own."""
+        self.make_guard: Callable[[Attempt], Guard] | None = None
+        """Without it, no write that needs a person can be made."""
         self._sessions: set[Session] = set()
         self._spares = {browser: Spares(browser) for browser in (self.browser, self._sealed)}
         self._chores: set[asyncio.Task[None]] = set()
@@ -152,16 +155,19 @@ class Stage:
             if on:
                 return on
             order = attempt.order
-            return await self._new(order.site, order.seed, order.login, order.dry, attempt.records)
+            watched = attempt.records or attempt.may_ask  # a rehearsal needs the page's source
+            return await self._new(order.site, order.seed, order.login, order.dry, watched)
 
+        attempt.make_guard = self.make_guard
         try:
             run = await attempt.run(session, fresh=on is None)
-            if attempt.session and not (run.error and run.error.code == "login_required"):
+            is_out = run.error and run.error.code == "login_required"
+            if attempt.session and not (is_out or attempt.lingering):
                 await attempt.session.refresh_login()
             return run
         finally:
             if on is None and attempt.session:
-                self._dispose(attempt.session)
+                self._dispose(attempt.session, after=attempt.lingering)
 
     @asynccontextmanager
     async def fresh(
@@ -226,6 +232,7 @@ class Stage:
                 seal.is_reading = not site.contained
                 seal.passes = [f"{site.origin}/"] if site.contained else []
             session = Session(context, site, self._workspace, self._secrets, seed)
+            session.is_own = own
             if login:
                 await session.account.use(login)
             self.opened.emit(session, own)
@@ -234,8 +241,13 @@ class Stage:
             raise
         return session
 
-    def _dispose(self, session: Session) -> None:
-        self._later(session.context.close())
+    def _dispose(self, session: Session, after: asyncio.Task[None] | None = None) -> None:
+        async def close() -> None:
+            if after:
+                await asyncio.wait([after])
+            await session.context.close()
+
+        self._later(close())
         self._spares[self._sealed if session.context.seal else self.browser].prepare()
 
     def _later(self, chore: Coroutine[Any, Any, None]) -> None:

@@ -3,32 +3,34 @@
 import asyncio
 import difflib
 import re
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING
 
 from skilllab.browser.actions import scroll_on
 from skilllab.browser.frame import ScriptError
 from skilllab.browser.optin import NO_STATE, read_state
 from skilllab.browser.protocol import Gone
-from skilllab.browser.screen import Calm
 from skilllab.browser.signal import until
 from skilllab.browser.webmcp import Offer
 from skilllab.core.action import MARKS, Action
 from skilllab.core.demo import Step
 from skilllab.core.errors import SetupError, StepError, ToolError
+from skilllab.core.run import writes
 from skilllab.core.screen import Snapshot
 from skilllab.core.screen.selection import Selection
 from skilllab.core.tool import Call
 from skilllab.core.values import Json
 from skilllab.core.world import Stale
+from skilllab.runtime.clock import Clock
 from skilllab.runtime.gate import Gate
+
+if TYPE_CHECKING:
+    from skilllab.runtime.oversight import Oversight
 
 IDLE_PATIENCE_SECONDS = 2
 """How long to wait for something on a page that has no timer, request or socket to bring it."""
 POLL_SECONDS = 0.05
-FRESH_SECONDS = 0.03
-"""With no step in between, a page is not asked again so soon. Aiming checks its target anyway."""
 MAY_COME = ("target_missing", "target_unavailable")
 NOT_READY = re.compile(r"not (yet )?(been )?(loaded|ready|initiali[sz]ed)|still loading", re.I)
 NO_WEBMCP = (
@@ -44,29 +46,36 @@ class LiveWorld:
         """Every step that was begun."""
         self.page: Snapshot | None = None
         """As last looked at."""
+        self.clock = Clock()
+        self.oversight: Oversight | None = None
+        """That of the run, if this is a run's world."""
         self._screen = gate.screen
+        self._screen.unsettle()
         self._context = gate.screen.context
         self._submit = submit
         self._busy_patience = timeout / 2
         self._waiting_since: float | None = None
-        self._calm = Calm()
-        self._settled_at = 0.0
-        self._has_looked = False
         self._scrolling: Action | None = None
         self._selection = Selection()
 
     async def settle(self) -> None:
-        if time.monotonic() - self._settled_at > FRESH_SECONDS:
-            self._calm = await self._screen.settle()
-            self._settled_at, self._has_looked = time.monotonic(), False
+        context = self._context
+        if self.oversight and context.traffic.is_holding:
+            self.oversight.check_free(self)
+        await self._screen.rest()
+        while self.oversight and context.traffic.is_holding and not context.closed:
+            await until(
+                context.changed, lambda: context.closed or not context.traffic.is_holding, None
+            )
+            self._screen.unsettle()
+            await self._screen.rest()
+        self._check()
         if (bounds := self.gate.bounds) and bounds.refused:
             bounds.check_address(bounds.refused)
 
     async def look(self) -> Snapshot:
         await self.settle()
-        if self.page is None or not self._has_looked:
-            self.page = await self._screen.look()
-            self._settled_at, self._has_looked = time.monotonic(), True
+        self.page = await self._screen.look_at_rest()
         return self.page
 
     async def state(self) -> Json:
@@ -80,13 +89,13 @@ class LiveWorld:
         return state
 
     async def changes(self) -> bool:
-        self._settled_at = 0
+        self._screen.unsettle()
         if self._scrolling and await scroll_on(self._screen, self._scrolling.target):
             return True
         seen = self.page
         while self._has_patience():
             await self._screen.next_change(POLL_SECONDS)
-            self._settled_at = 0
+            self._screen.unsettle()
             if await self.look() != seen:
                 return True
             if self._context.prompts.dialog:
@@ -99,7 +108,11 @@ class LiveWorld:
         admitted = self.gate.admit(action)
         if self.page and self.gate.caller == "skill":
             self._selection.admit(action, self.page)
-        began, downloads = time.perf_counter(), self._context.downloads.finished
+        async with self._making(action):
+            return await self._act(action, admitted)
+
+    async def _act(self, action: Action, admitted: Action) -> Action:
+        began, downloads = self.clock.now(), self._context.downloads.finished
         known, failed = len(downloads), len(self._screen.failures)
         self.steps.append(action)
         try:
@@ -118,7 +131,7 @@ class LiveWorld:
         outcome = {
             "downloads": tuple(str(path) for path in downloads[known:]),
             "failures": tuple(self._screen.failures[failed:]),
-            "seconds": time.perf_counter() - began,
+            "seconds": self.clock.now() - began,
         }
         self.steps[-1] = done = action.model_copy(update=outcome)
         return done
@@ -150,7 +163,7 @@ class LiveWorld:
         """What covers a target may move away with no change that a snapshot would show."""
         page = self.page
         while True:
-            self._settled_at = 0
+            self._screen.unsettle()
             try:
                 return await self.gate.act(action, page)
             except StepError as error:
@@ -165,22 +178,49 @@ class LiveWorld:
         while True:
             offer = await self._offer(tool)
             self.gate.admit_call(offer, arguments)
-            self.steps.append(
-                Call(
-                    tool=tool,
-                    arguments=arguments,
-                    caller=self.gate.caller,
-                    read_only=offer.tool.read_only,
-                    error="it did not answer",
-                )
+            step = Call(
+                tool=tool,
+                arguments=arguments,
+                caller=self.gate.caller,
+                read_only=offer.tool.read_only,
+                error="it did not answer",
             )
-            try:
-                self.steps[-1] = call = await self.gate.call(offer, arguments, submit=self._submit)
-            except Gone:  # the tool went before the call reached it
-                self.steps.pop()
-                await asyncio.sleep(POLL_SECONDS)
-            else:
+            is_hosted = (offer.frame, tool) in self._context.webmcp.handlers  # it has its own steps
+            async with nullcontext() if is_hosted else self._making(step):
+                self.steps.append(step)
+                lost = self.clock.lost
+                try:
+                    call = await self.gate.call(offer, arguments, submit=self._submit)
+                except Gone:  # the tool went before the call reached it
+                    self.steps.pop()
+                    await asyncio.sleep(POLL_SECONDS)
+                    continue
+                finally:
+                    self._screen.unsettle()
+                if waited := self.clock.lost - lost:
+                    call = call.model_copy(update={"seconds": max(call.seconds - waited, 0)})
+                self.steps[-1] = call
+                if self.gate.dry and not self._context.closed:
+                    await self.settle()
                 return call
+
+    @asynccontextmanager
+    async def _making(self, step: Step) -> AsyncIterator[None]:
+        """A step that fails because its request was kept back is reported as that."""
+        if self._context.seal and writes(step):
+            self._context.seal.stop_reading()
+        try:
+            async with self.oversight.step(self, step) if self.oversight else nullcontext():
+                yield
+        except StepError:
+            self._check()
+            raise
+        self._check()
+
+    def _check(self) -> None:
+        self.gate.check_dry()
+        if self.oversight:
+            self.oversight.check(self)
 
     async def _offer(self, name: str) -> Offer:
         context = self._context
@@ -194,7 +234,7 @@ class LiveWorld:
             if not context.webmcp.enabled or not self._has_patience():
                 raise await self._missing(name)
             await until(context.changed, lambda: context.closed or offers(), POLL_SECONDS * 4)
-            self._settled_at = 0
+            self._screen.unsettle()
             await self.settle()
         first, *others = offers()
         if others and first.frame.parent:
@@ -225,16 +265,18 @@ class LiveWorld:
 
     async def _comes_to_more(self) -> bool:
         """Pauses, if the page has something under way and is worth waiting for."""
-        self._calm = await self._screen.settle()
-        if worth := self._calm.busy and self._has_patience():
+        self._screen.unsettle()
+        await self._screen.rest()
+        if worth := self._screen.calm.busy and self._has_patience():
             await asyncio.sleep(POLL_SECONDS * 4)
         return worth
 
     def _has_patience(self) -> bool:
-        now = time.monotonic()
+        now = self.clock.now()
         self._waiting_since = self._waiting_since or now
         idle = min(IDLE_PATIENCE_SECONDS, self._busy_patience)
-        return now - self._waiting_since < (self._busy_patience if self._calm.busy else idle)
+        return now - self._waiting_since < (self._busy_patience if self._screen.calm.busy else idle)
 
     def _moved_on(self) -> None:
-        self._waiting_since, self._settled_at = None, 0
+        self._waiting_since = None
+        self._screen.unsettle()

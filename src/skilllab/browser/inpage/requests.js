@@ -6,6 +6,8 @@ import { begin, current, end, native, PATIENCE_MS, patience, wrap } from "./acti
 export let hasChannel = false;
 /** What has gone wrong after actions without the page having to show it, and when. @type {Map<string, string>} */
 export const failures = new Map();
+/** The addresses of the sockets that actions have sent messages down. @type {Set<string>} */
+export const socketsUsed = new Set();
 
 /**
  * Notes a request, and returns what notes its end with a status: 0 if the network failed.
@@ -78,6 +80,7 @@ for (const [owner, method] of /** @type {const} */ ([
 ])) {
   wrap(owner, method, (call, args, peer) => {
     const cause = begin(peer, "message", current.acted ? PATIENCE_MS.loaded.timer : 0, 1);
+    if (current.acted && peer.url) socketsUsed.add(peer.url.split("?")[0]);
     peer.addEventListener("message", () => end(peer, cause), { once: true, capture: true });
     return call(...args);
   });

@@ -1,7 +1,7 @@
 // Waits until a page has finished reacting. browser/screen.py calls it after every step.
 
 import { acted, LOAD_MS, native, pending, waiters } from "./activity.js";
-import { failures, hasChannel } from "./requests.js";
+import { failures, hasChannel, socketsUsed } from "./requests.js";
 
 /** @type {MessageChannel | undefined} */
 let loopback;
@@ -70,8 +70,10 @@ async function settle() {
     waited,
     busy: hasChannel || pending.size > 0,
     failures: [...failures],
+    sockets: [...socketsUsed],
     downloads,
   };
+  socketsUsed.clear();
   downloads = 0;
   return report;
 }

@@ -53,6 +53,11 @@ def app() -> Starlette:
         instances.save(key, depot)
         return JSONResponse({"instance": key, "state": depot.model_dump()})
 
+    async def fork(request: Request) -> JSONResponse:
+        key = secrets.token_hex(12)
+        instances.save(key, instances.load(request.path_params["key"]))
+        return JSONResponse({"instance": key})
+
     async def read(request: Request) -> JSONResponse:
         return JSONResponse({"state": instances.load(request.path_params["key"]).model_dump()})
 
@@ -71,6 +76,7 @@ def app() -> Starlette:
             home(__file__, tools=json.dumps([action.tool() for action in ACTIONS.values()])),
             Route("/instances", create, methods=["POST"]),
             Route("/instances/{key}/state", read),
+            Route("/instances/{key}/fork", fork, methods=["POST"]),
             Route("/instances/{key}/{action}", act, methods=["POST"]),
         ],
         exception_handlers=dict.fromkeys((HTTPException, Refusal, ValidationError), _explain),

@@ -13,6 +13,14 @@
  */
 
 /**
+ * @typedef {object} State
+ * @property {() => unknown} getState
+ * @property {(state: any) => unknown} setState
+ * @property {() => Promise<string>} [fork] Has the server copy its data, and gives that copy's address.
+ * @property {(address: string) => unknown} [enterFork] Makes this page work on such a copy.
+ */
+
+/**
  * Runs an action for the person. Resolves to the reason if it is refused. With `refines`, it takes
  * the place of a call to the same tool just before it, as a search does while it is being typed.
  * @typedef {(tool: string, input?: object, options?: {refines?: boolean}) =>
@@ -22,7 +30,7 @@
 /**
  * Offers the actions as tools, and the state to skilllab.
  * @param {Action[]} actions
- * @param {{getState: () => unknown, setState: (state: any) => unknown}} state
+ * @param {State} state
  * @returns {Perform} What the UI's handlers call, so that they are recorded as tool calls.
  */
 export function optIn(actions, state) {

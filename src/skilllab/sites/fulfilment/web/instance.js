@@ -52,8 +52,22 @@ export class Instance {
    * Moves to a new instance with this state, so restoring never writes to one that is shared.
    * @param {Depot} state
    */
-  fork(state) {
+  restore(state) {
     return this.#inTurn(() => this.#begin({ state: state ?? {} }));
+  }
+
+  /** Has the server copy this instance, and gives the copy's address. */
+  async fork() {
+    const { instance } = await this.#inTurn(() => this.#send("fork", {}));
+    return `/instances/${instance}/`;
+  }
+
+  /** @param {string} address */
+  enter(address) {
+    return this.#inTurn(() => {
+      localStorage.setItem(this.#key, String(address.split("/").at(-2)));
+      return this.#send("state");
+    });
   }
 
   /**

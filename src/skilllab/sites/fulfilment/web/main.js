@@ -23,10 +23,12 @@ const perform = optIn(
   {
     getState: async () => (await instance.read()).state,
     async setState(state) {
-      const forked = await instance.fork(state);
+      const restored = await instance.restore(state);
       dashboard.open("");
-      dashboard.show(forked.state);
+      dashboard.show(restored.state);
     },
+    fork: () => instance.fork(),
+    enterFork: async (address) => dashboard.show((await instance.enter(address)).state),
   },
 );
 

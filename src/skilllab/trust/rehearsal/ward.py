@@ -1,0 +1,280 @@
+"""The guard of one attempt: it puts each operation that writes to the person."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import dataclass, field, replace
+
+from skilllab.browser.state import State
+from skilllab.core.changes import changes, surprises
+from skilllab.core.decision import Outgoing, Request
+from skilllab.core.demo import Step
+from skilllab.core.errors import SkillLabError, StepError
+from skilllab.core.run import writes
+from skilllab.core.screen import Snapshot
+from skilllab.core.site import origin_of
+from skilllab.core.values import Json
+from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.guard import Operation, Pending
+from skilllab.runtime.stage import Stage
+from skilllab.runtime.world import LiveWorld
+from skilllab.trust.desk import Desk
+from skilllab.trust.rehearsal.cards import Cards
+from skilllab.trust.rehearsal.plan import Plan
+from skilllab.trust.rehearsal.preview import Preview
+from skilllab.trust.rehearsal.rehearsal import Move, Rehearsal
+
+MOVED = "The page changed while this waited, so it was looked at again."
+
+
+@dataclass(eq=False)
+class Case:
+    """An operation under way."""
+
+    operation: Operation
+    world: LiveWorld
+    task: asyncio.Task[Json] = field(init=False)
+    asked: asyncio.Future[str] = field(default_factory=asyncio.Future)
+    """The id of its first card."""
+    title: str = ""
+    move: Move | None = None
+    """Its first write, or else its last read."""
+    is_allowed: bool = False
+    plan: Plan | None = None
+    before: State | None = None
+    free_requests: int = 0
+    """A leased write pays for one request. Any more take writes of their own."""
+    refusal: StepError | None = None
+
+
+class Ward:
+    def __init__(self, desk: Desk, stage: Stage, attempt: Attempt) -> None:
+        assert attempt.session
+        self.first_request: str | None = None
+        self._desk = desk
+        self._attempt = attempt
+        self._session = attempt.session
+        self._cards = Cards(attempt)
+        self._preview = Preview(stage, attempt)
+        self._cases: dict[LiveWorld, Case] = {}
+        """Those that have not ended."""
+        self._writer: Case | None = None
+        """The last to be allowed, which answers for what the page sends."""
+        self._left: tuple[Case, Pending] | None = None
+        self._requests: dict[str, asyncio.Task[Json]] = {}
+
+    @property
+    def pending(self) -> Pending | None:
+        return self._left[1] if self._left and not self._left[0].task.done() else None
+
+    async def operate(self, operation: Operation, world: LiveWorld, *, patient: bool) -> Json:
+        if self.pending and self._session.context.traffic.is_holding:
+            raise self._busy()
+        case = self._cases[world] = Case(operation, world)
+        case.task = task = self._desk.start(self._conduct(case))
+        try:
+            await asyncio.wait([task, case.asked], return_when=asyncio.FIRST_COMPLETED)
+            if not (patient or task.done()):
+                decision = await self._desk.wait(case.asked.result())
+                if decision.is_open and not task.done():
+                    self._left = case, Pending(decision.answer)
+                    raise self._left[1]
+            return await task
+        except asyncio.CancelledError:
+            task.cancel()
+            await asyncio.wait([task])
+            raise
+
+    async def admit(self, world: LiveWorld, step: Step) -> None:
+        case = self._cases[world]
+        if not case.is_allowed:
+            case.move = Move(step, world.page)
+            if not (writes(step) or case.operation.always_asks):
+                return
+            if self._left and self.pending and self._left[0] is not case:
+                raise self._busy()
+            await self._obtain_leave(case, case.move)
+            case.is_allowed, self._writer = True, case
+        if case.plan and writes(step):
+            case.plan.admit(step, world.steps)
+
+    def lets_write(self, request: Outgoing) -> bool | Awaitable[bool]:
+        case, site = self._writer, self._session.site
+        if site.sandbox and origin_of(request.url) == site.origin:
+            return True
+        if case and case.refusal:
+            return False
+        if case and case.plan and case.plan.covers(request):
+            return True
+        if case and case.free_requests:
+            case.free_requests -= 1
+            return True
+        return self._ask_to_send(case or next(reversed(self._cases.values()), None), request)
+
+    def check(self, world: LiveWorld) -> None:
+        """A refusal that came after its operation's end is told once, to whoever is next."""
+        if (case := self._cases.get(world)) and case.refusal:
+            raise case.refusal
+        if (last := self._writer) and last.task.done() and (refusal := last.refusal):
+            last.refusal = None
+            raise refusal
+
+    async def outcome(self, request_id: str) -> Json:
+        if request_id not in self._requests:
+            raise StepError("invalid_input", f"This run made no request {request_id!r}.")
+        return (await self._desk.wait(request_id)).answer
+
+    async def finish(self) -> None:
+        if self._left:
+            await asyncio.wait([self._left[0].task])
+
+    async def close(self) -> None:
+        cases = [case.task for case in self._cases.values()]
+        for task in cases:
+            task.cancel()
+        for id, held in self._requests.items():
+            if not held.done():
+                await self._desk.withdraw(id, "The run has ended.")
+        await asyncio.gather(*cases, *self._requests.values(), return_exceptions=True)
+        if self._requests and self._attempt.lessee == self._attempt.id:
+            await self._desk.end_leases(self._attempt.id)
+
+    async def _conduct(self, case: Case) -> Json:
+        journal, is_whole = self._attempt.journal, False
+        try:
+            result = await case.operation.perform(case.world)
+            if case.is_allowed and not self._session.closed:
+                await case.world.settle()
+            await self._compare(case)
+            is_whole = True
+            return result
+        except StepError as error:
+            if case.is_allowed:
+                self._preview.follow(case.move if self._session.context.prompts.dialog else None)
+            is_whole = not (case.operation.skill or error.code == "unapproved")
+            if case.is_allowed and not is_whole and (rollback := await journal.roll_back()):
+                error.message = rollback.added_to(error.message)
+            raise
+        finally:
+            del self._cases[case.world]
+            case.refusal = None
+            if case.is_allowed and is_whole:
+                journal.keep()
+
+    async def _compare(self, case: Case) -> None:
+        """Checks what was done against the card, and notes it for the next rehearsal."""
+        move = None if case.operation.skill else case.move
+        if not case.is_allowed:
+            return self._preview.follow(move) if move else None
+        before, after = case.before, await self._preview.state()
+        made = changes(before.data, after.data) if before and after else ()
+        is_quiet = before and not made and (after is None or after.url == before.url)
+        self._preview.follow(move if is_quiet else None)
+        shown = case.plan.rehearsal if case.plan else Rehearsal()
+        if before and before.opted_in and shown.changes is not None and not shown.stopped:
+            if unshown := surprises(made, shown.changes):
+                self._preview.is_trusted = False
+                raise StepError("unapproved", f"Its card did not show this change: {unshown[0]}.")
+        return None
+
+    async def _obtain_leave(self, case: Case, move: Move) -> None:
+        operation, step = case.operation, move.step
+        bare = self._cards.bare(operation, step)
+        case.title = bare.title
+        if not operation.always_asks and await self._desk.spend(bare):
+            case.free_requests, case.before = 1, await self._preview.state()
+            return
+        approved: Rehearsal | None = None
+        seen: tuple[Snapshot, Json] | None = None
+        while True:
+            page, now = await case.world.look(), await self._preview.state()
+            if approved and (page, now and now.data) == seen:
+                break
+            if page.url != (seen[0] if seen else page).url or not move.fits(page):
+                message = "The page changed while this waited. Nothing was done."
+                raise StepError("target_missing", message)
+            rehearsal, picture = await asyncio.gather(
+                self._preview.rehearse(operation, replace(move, page=page), now),
+                self._cards.picture(step),
+            )
+            if (
+                approved
+                and seen
+                and _agree(rehearsal, approved, exactly=(now and now.data) != seen[1])
+            ):
+                break
+            card = self._cards.full(operation, step, rehearsal, MOVED * bool(approved))
+            is_shown_by_fields = rehearsal.changes and (step.kind == "call" or operation.skill)
+            await self._ask(case, card if is_shown_by_fields else card.model_copy(update=picture))
+            approved, seen = rehearsal, (page, now and now.data)
+            case.free_requests = int((await self._desk.get(card.id)).by == "lease")
+            case.world.gate.screen.unsettle()
+        case.before = now
+        if approved.changes is not None:
+            case.plan = Plan(approved, self._session.site.origin)
+            case.free_requests = 0 if approved.forked else case.free_requests
+
+    async def _ask_to_send(self, case: Case | None, request: Outgoing) -> bool:
+        try:
+            await self._ask(case, self._cards.sending(request, case.title if case else ""))
+        except SkillLabError as error:
+            if case:
+                case.refusal = (
+                    error if isinstance(error, StepError) else StepError("stopped", str(error))
+                )
+            return False
+        return True
+
+    async def _ask(self, case: Case | None, card: Request) -> None:
+        """Waits for leave. The request then ends as its operation does, with that one's result."""
+        allowed: asyncio.Future[None] = asyncio.Future()
+
+        async def go_on() -> Json:
+            self.first_request = self.first_request or card.id
+            allowed.set_result(None)
+            if case is None or case.task.done():
+                return None
+            await asyncio.wait([case.task])
+            if case.task.cancelled():
+                raise StepError("stopped", "The run ended before this was done.")
+            if isinstance(error := case.task.exception(), StepError):
+                raise StepError(error.code, self._attempt.mask(error.message))
+            return self._attempt.mask(case.task.result())
+
+        async def watch() -> None:
+            """Tells that the card is up, and ends with the page."""
+            await self._desk.until(self._desk.pending, lambda all: card.id in [r.id for r in all])
+            self.first_request = self.first_request or card.id
+            if case and not case.asked.done():
+                case.asked.set_result(card.id)
+            self._session.changed.emit()
+            await self._session.closing()
+
+        held = self._requests[card.id] = self._desk.start(self._desk.permit(card, go_on))
+        closed = self._desk.start(watch())
+        try:
+            with self._attempt.clock.stopped():
+                await asyncio.wait([held, allowed, closed], return_when=asyncio.FIRST_COMPLETED)
+            if not allowed.done():
+                self._session.context.check_open()
+                if held.cancelled():
+                    raise StepError("stopped", "The lab was closed.")
+                held.result()
+        finally:
+            closed.cancel()
+            if not allowed.done():
+                held.cancel()
+            self._session.changed.emit()
+
+    def _busy(self) -> StepError:
+        assert self.pending
+        return StepError("pending", f"{self.pending.message} Await it before you do more.")
+
+
+def _agree(again: Rehearsal, approved: Rehearsal, *, exactly: bool) -> bool:
+    """Whether a second rehearsal shows what the first did. Times differ even if nothing moved."""
+    if again.stopped != approved.stopped or again.changes is None or approved.changes is None:
+        return (again.stopped, again.changes) == (approved.stopped, approved.changes)
+    if exactly:
+        return again.changes == approved.changes
+    is_as_long = len(again.changes) == len(approved.changes)
+    return is_as_long and not surprises(again.changes, approved.changes)
