@@ -7,6 +7,7 @@ from skilllab.core.demo import Step
 from skilllab.core.values import Value
 
 Status: TypeAlias = Literal["passed", "failed", "unproved"]
+Kind: TypeAlias = Literal["demonstration", "no match", "suite"]
 
 
 class Finding(Value):
@@ -25,7 +26,7 @@ class Verdict(Value):
     """How one case went. It ends at the first step that does not pass."""
 
     name: str
-    kind: Literal["demonstration", "no match", "suite"]
+    kind: Kind
     required: bool = True
     findings: tuple[Finding, ...]
     picture: bytes | None = None

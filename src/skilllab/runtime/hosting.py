@@ -41,8 +41,8 @@ class Hosted:
     tool: Tool
     handle: Callable[[Asked], Awaitable[Json]]
     """Gives the result, or raises a `SkillLabError`."""
-    origin: str | None = None
-    """The only one whose documents get it. By default, the site's."""
+    origins: tuple[str, ...] = ()
+    """The only ones whose documents get it. By default, the site's."""
 
 
 def protocols_of(sources: Iterable[object]) -> tuple[Protocol, ...]:
@@ -139,7 +139,7 @@ class Host:
     def _source(self) -> str:
         tools = [
             {
-                "origin": hosted.origin or self._origin,
+                "origins": hosted.origins or [self._origin],
                 "name": name,
                 "description": hosted.tool.description,
                 "inputSchema": hosted.tool.input_schema,
@@ -199,7 +199,7 @@ class Host:
         if_cut_off: Callable[[Json], None] = lambda _: None,
     ) -> Json:
         hosted = self._tools.get(name)
-        if hosted is None or origin_of(tab.main.url) != (hosted.origin or self._origin):
+        if hosted is None or origin_of(tab.main.url) not in (hosted.origins or [self._origin]):
             raise ToolError(name, "it is not offered on this page.", "tool_missing")
         if problem := fault(hosted.tool.input_schema, arguments):
             raise ToolError(name, problem, "invalid_input")

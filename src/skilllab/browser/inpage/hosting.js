@@ -1,6 +1,6 @@
 // Tools that the lab offers on a page. Python answers them.
 
-/** @typedef {{origin: string, name: string, description: string, inputSchema: object}} Hosted */
+/** @typedef {{origins: string[], name: string, description: string, inputSchema: object}} Hosted */
 
 /** @type {Map<string, {json: string, withdraw: AbortController, settled: Promise<unknown>}>} */
 const hostedTools = new Map();
@@ -15,7 +15,7 @@ let lastHostedCall = 0;
 export async function hostTools(tools) {
   const context = /** @type {any} */ (document).modelContext;
   if (!context || window !== top) return [];
-  const wanted = tools.filter((tool) => tool.origin === origin);
+  const wanted = tools.filter((tool) => tool.origins.includes(origin));
   const kept = new Set(wanted.map((tool) => JSON.stringify(tool)));
   for (const [name, { json, withdraw }] of hostedTools) {
     if (kept.has(json)) continue;

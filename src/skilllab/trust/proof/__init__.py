@@ -1,0 +1,1 @@
+"""Running a suite, on whatever can open a page."""

@@ -1,0 +1,1 @@
+"""Verifying skills, and offering the published ones as tools."""

@@ -1,0 +1,157 @@
+import json
+
+import pytest
+from kennel import Kennel, reworded, shopper
+from teaching import teach
+
+import skilllab as sl
+from skilllab.sites.fulfilment import script as fulfilment
+
+MUG = {"do": "run", "inputs": {"query": "mug", "budget": 20}}
+
+
+@pytest.fixture(scope="module")
+def buy(lab):
+    return shopper(lab)
+
+
+def statuses(report):
+    return [(case.kind, case.status) for case in report.cases]
+
+
+@pytest.mark.parametrize("by", ["tools", "ui"])
+def test_each_demonstration_is_done_again_and_no_match_changes_nothing(lab, by):
+    report = lab.verify(shopper(lab, by))
+    assert report.ok, report.reason
+    assert statuses(report) == [*[("demonstration", "passed")] * 2, ("no match", "passed")]
+    _, run, _ = report.cases[1].findings
+    assert "add_to_cart" in str(run.trace) and "Lamp" in " ".join(run.changes)
+    assert "no_match" in report.cases[2].findings[1].seen
+    assert report.cases[0].picture.startswith(b"\xff\xd8")
+    assert "Lamp" in report._repr_html_()
+
+
+def test_a_program_that_runs_well_but_chooses_otherwise_fails(lab, buy):
+    report = lab.verify(reworded(buy, "lowest", "highest"))
+    assert report.status == "failed"
+    assert "It ends otherwise" in report.reason
+
+
+def test_a_suite_takes_every_kind_of_step(lab, buy):
+    steps = [
+        MUG,
+        {"do": "expect_state", "path": "cart", "count": 1},
+        {"do": "expect_result", "path": "cart_total", "test": "equals", "value": None},
+    ]
+    with lab.open("market", seed=1) as page:
+        steps[2]["value"] = lab.run(buy, MUG["inputs"], page=page).output["cart_total"]
+    steps += [
+        {"do": "fill", "name": "Budget", "text": 999},
+        {"do": "fill", "name": "Search", "text": "kettle"},
+        {"do": "press", "key": "Enter"},
+        {"do": "wait", "text": "kettle"},
+        {"do": "expect_value", "name": "Search", "equals": "kettle"},
+        {"do": "expect_count", "of": "button", "containing": "Add to cart", "equals": 6},
+        {"do": "click", "name": "Add to cart", "nth": 0},
+        {"do": "call", "tool": "get_product", "arguments": {"product_id": "none"}, "fails": True},
+        {"do": "restart"},
+        {"do": "expect_value", "name": "Search", "equals": ""},
+        {"do": "expect_state", "path": "cart", "contains": {"quantity": 1}},
+        {"do": "expect_state", "path": "cart", "count": 2},
+        {"do": "expect_text", "text": "<b>gone</b>", "absent": True},
+    ]
+    wish = [{"do": "expect_result", "equals": "<i>more</i>"}]
+    suite = [{"name": "all", "steps": steps}, {"name": "wish", "required": False, "steps": wish}]
+    skill = buy.changed(name="with-a-suite")
+    report = lab.verify(skill, suite)
+    assert report.ok, report.reason
+    assert statuses(report)[-2:] == [("suite", "passed"), ("suite", "failed")]
+    assert all(finding.seen or finding.step == "restart" for finding in report.cases[-2].findings)
+    assert "<i>more" not in report._repr_html_()
+    assert lab.suites[skill.name] == sl.Suite(suite)
+
+
+def test_a_run_that_must_fail_and_a_state_that_must_stay_are_checked(lab, buy):
+    unchanged = {"do": "expect_unchanged"}
+    suite = [
+        {"name": "succeeds", "steps": [MUG | {"fails": True}, unchanged]},
+        {"name": "changes", "steps": [MUG, unchanged]},
+    ]
+    *_, succeeds, changes = lab.verify(buy.changed(name="strict"), suite).cases
+    assert "It was to fail" in succeeds.reason
+    assert "It changed" in changes.reason
+
+
+def test_a_real_server_is_not_written_to_until_that_is_allowed(lab, start_server):
+    kennel = Kennel(start_server)
+    skill = kennel.teach(lab)
+    by_hand = [{"do": "click", "name": "Feed", "within": "Luna"}]
+    suite = [{"name": "by hand", "steps": [*by_hand, {"do": "expect_text", "text": "Luna"}]}]
+    before = dict(kennel.meals)
+    report = lab.verify(skill, suite)
+    assert (report.status, kennel.meals) == ("unproved", before)
+    assert "allow_writes=True" in report.reason
+    with pytest.raises(sl.UsageError, match="unproved"):
+        lab.request_publish(skill)
+
+    report = lab.verify(skill, allow_writes=True)
+    assert report.ok, report.reason
+    after = before | {"Fido": 2, "Rex": 2, "Luna": 1}
+    assert kennel.meals == after
+    lab.approve(lab.request_publish(skill))
+    assert skill in lab.published and kennel.meals == after
+    lab.revoke(skill)
+
+
+def test_a_skill_that_only_reads_is_proved_on_a_real_site(lab, start_server):
+    site = Kennel(start_server).url + "tools.html"
+    assert lab.verify(teach(lab, site, lambda page: page.call("list_dogs"))).ok
+
+
+def test_inputs_that_were_never_declared_are_those_of_each_demonstration(lab, start_server):
+    kennel, demos = Kennel(start_server), []
+    with lab.open(sl.Site(kennel.url + "tools.html", "kennel-tools", sandbox=True)) as page:
+        for dog in ("Skye", "Fido"):
+            with page.record() as recording:
+                page.call("feed", {"id": dog})
+            demos.append(recording.demo)
+    report = lab.verify(lab.synthesize(demos, name="feed-by-tool"))
+    assert report.ok, report.reason
+    assert (kennel.meals["Skye"], kennel.meals["Fido"]) == (2, 2)
+
+
+def test_a_start_that_cannot_be_rebuilt_is_unproved(lab, serve):
+    html = """<button onclick="next.hidden = false">Begin</button>
+    <div id=next hidden><button onclick="this.after('Finished')">Finish</button></div>"""
+    with lab.open(sl.Site(serve({"index.html": html}), "wizard", sandbox=True)) as page:
+        page.click("Begin")
+        with page.record() as recording:
+            page.click("Finish")
+    report = lab.verify(lab.synthesize([recording.demo], name="finish"))
+    assert report.status == "unproved"
+    assert "start cannot be rebuilt" in report.reason and "Finish" in report.reason
+
+
+def test_missing_demonstrations_prove_nothing(lab, buy):
+    assert lab.verify(buy.changed(name="orphan", demos=("gone",))).status == "unproved"
+    assert lab.verify(buy.changed(name="bare", demos=())).status == "unproved"
+
+
+def test_fulfilments_data_is_the_same_after_verifying(lab):
+    with lab.open("fulfilment", seed=fulfilment.LESSON_SEED) as page:
+        demos = [fulfilment.demonstrate(page, *each, by="tools") for each in fulfilment.LESSONS]
+        before = page.state
+        report = lab.verify(lab.synthesize(demos, name="fulfil"))
+        assert report.ok, report.reason
+        assert statuses(report)[-1] == ("no match", "passed")
+        page.reload()
+        assert page.state == before
+
+
+def test_a_suite_that_is_edited_into_nonsense_names_its_file(lab, buy):
+    skill = buy.changed(name="broken-suite")
+    lab.suites[skill.name] = []
+    bare = {"format": 1, "cases": [{"name": "bare", "steps": [MUG]}]}
+    lab.suites.path(skill.name).write_text(json.dumps(bare))
+    with pytest.raises(sl.StoreError, match=r"suite\.json.*no assertion"):
+        lab.verify(skill)
