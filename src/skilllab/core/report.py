@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal, TypeAlias
 
 from skilllab.core.demo import Step
+from skilllab.core.errors import Code
 from skilllab.core.values import Value
 
 Status: TypeAlias = Literal["passed", "failed", "unproved"]
@@ -16,6 +17,8 @@ class Finding(Value):
     step: str
     status: Status = "passed"
     seen: str = ""
+    code: Code | None = None
+    """That of the error which stopped it."""
     trace: tuple[Step, ...] = ()
     """The calls and actions of a run."""
     changes: tuple[str, ...] = ()
@@ -33,6 +36,8 @@ class Verdict(Value):
     """The page at the end, as a JPEG."""
     wrote: bool = False
     """It was allowed to write to a real server, and may have."""
+    afterwards: tuple[int, Code | None] | None = None
+    """Its `stop` when it was then tried without writing, on the data that the writes had left."""
     published: Status | None = None
     """How the same case went on the published version."""
 
@@ -45,6 +50,19 @@ class Verdict(Value):
         """Why it did not pass."""
         last = self.findings[-1]
         return "" if self.status == "passed" else f"{last.step}: {last.seen}"
+
+    @property
+    def stop(self) -> tuple[int, Code | None]:
+        """How many steps it took, and the error at the last."""
+        return len(self.findings), self.findings[-1].code
+
+    def bears_out(self, earlier: "Verdict | None") -> bool:
+        """Whether it went as well as can be seen without repeating an earlier try's writes."""
+        if self.status == "passed":
+            return True
+        if not (earlier and earlier.wrote):
+            return False
+        return self.stop == earlier.afterwards or self.findings[-1].code == "would_write"
 
     @property
     def regressed(self) -> bool:
@@ -74,6 +92,10 @@ class Report(Value):
     def status(self) -> Status:
         found = {case.status for case in self.cases if case.required}
         return "failed" if "failed" in found else "passed" if found == {"passed"} else "unproved"
+
+    def twin(self, case: Verdict) -> Verdict | None:
+        """Its own verdict on the case of another report."""
+        return next((c for c in self.cases if (c.kind, c.name) == (case.kind, case.name)), None)
 
     @property
     def ok(self) -> bool:

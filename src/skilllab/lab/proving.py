@@ -64,7 +64,7 @@ class Proving(Deciding):
         wait(self._publisher(skill).revoke(name, "python"))
 
     def revert(self, skill: Publishable, to: int | str | None = None) -> Request:
-        """Asks to publish an earlier version again: by default the one before, or the revoked one."""
+        """Asks to publish an earlier version: by default the one before, or the revoked one."""
         publication = self.publication(skill)
         if to is None and publication.live and len(publication.versions) < 2:
             raise UsageError(f"{publication.name} has no earlier version. Use lab.revoke.")

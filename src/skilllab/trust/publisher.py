@@ -55,7 +55,15 @@ class Publisher(ABC):
         return []
 
     async def verify(self, edition: Edition, *, writes: bool = False) -> Report:
-        report = await self._report(edition, self.publications.live(edition.name), writes)
+        live = self.publications.live(edition.name)
+        report = await self._report(edition, live, writes)
+        if report.ok and any(case.wrote for case in report.cases):
+            unwritten = await self._report(edition, live, writes=False)
+            cases = tuple(
+                case.model_copy(update={"afterwards": twin.stop})
+                for case, twin in zip(report.cases, unwritten.cases, strict=True)
+            )
+            report = report.model_copy(update={"cases": cases})
         earlier = await asyncio.to_thread(self.reports.get, edition)
         if not (report.status == "unproved" and earlier and earlier.ok):
             await asyncio.to_thread(self.reports.save, report)
@@ -107,13 +115,11 @@ class Publisher(ABC):
         for follow in self.followers:
             await follow()
 
-    async def _report(
-        self, edition: Edition, live: Edition | None, writes: bool, spared: Iterable[str] = ()
-    ) -> Report:
+    async def _report(self, edition: Edition, live: Edition | None, writes: bool) -> Report:
         """A published case that the candidate has dropped still counts, and is named."""
         verdicts = await self.own_cases(edition, writes)
         cases = {case.name: case for each in (live, edition) if each for case in each.suite.cases}
-        for case in (case for name, case in cases.items() if name not in spared):
+        for case in cases.values():
             verdict = before = await try_case(case, self.bench(edition, case, writes))
             if live and live.content != edition.content:
                 before = await try_case(case, self.bench(live, case, writes))
@@ -133,13 +139,9 @@ class Publisher(ABC):
         edition = Edition.model_validate(asked["edition"])
         self._check_unedited(edition, asked)
         passed = await asyncio.to_thread(self._passing_report, edition)
-        written = {(case.kind, case.name) for case in passed.cases if case.wrote}
         live = None if asked["going_back"] else self.publications.live(edition.name)
-        spared = {name for kind, name in written if kind == "suite"}
-        again = await self._report(edition, live, writes=False, spared=spared)
-        for case in again.cases:
-            is_excused = case.status == "unproved" and (case.kind, case.name) in written
-            if case.required and case.status != "passed" and not is_excused:
+        for case in (await self._report(edition, live, writes=False)).cases:
+            if case.required and not case.bears_out(passed.twin(case)):
                 raise UsageError(f"{edition.name} was not published. Verified again, {case}")
         self._check_unedited(edition, asked)
         await asyncio.to_thread(self.publications.release, edition)

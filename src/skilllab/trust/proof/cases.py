@@ -11,7 +11,7 @@ from skilllab.core import suite as s
 from skilllab.core.action import Action, Verb
 from skilllab.core.changes import changes
 from skilllab.core.demo import Step
-from skilllab.core.errors import StepError
+from skilllab.core.errors import Code, StepError
 from skilllab.core.report import Finding, Kind, Status, Verdict
 from skilllab.core.run import Failure, Run
 from skilllab.core.screen import Snapshot, by_name
@@ -39,6 +39,7 @@ class Evidence:
     """What one step has to show, whether or not it passes."""
 
     seen: str = ""
+    code: Code | None = None
     trace: tuple[Step, ...] = ()
 
 
@@ -95,10 +96,12 @@ class Trial:
             await self.bench.check()
         except (Failed, StepError, Unproved, ScriptError, Gone) as error:
             status, fault = await self._cause(error)
+            evidence.code = error.code if isinstance(error, StepError) else evidence.code
         finding = Finding(
             step=title,
             status=status,
             seen=fault or evidence.seen,
+            code=None if status == "passed" else evidence.code,
             trace=evidence.trace,
             changes=await self._changes(),
         )
@@ -109,6 +112,7 @@ class Trial:
     async def run(self, inputs: dict[str, Json], evidence: Evidence) -> Run:
         run = await self.bench.run(inputs)
         evidence.trace, self.result = run.steps, run.output
+        evidence.code = run.error.code if run.error else None
         evidence.seen = f"It gave {brief(run.output, 300)}." if run.output is not None else ""
         return run
 

@@ -15,7 +15,7 @@ from skilllab.core.program.formats import text_of
 from skilllab.core.run import Run
 from skilllab.core.site import Start, origin_of, path_of
 from skilllab.core.values import Json
-from skilllab.runtime.attempt import Order
+from skilllab.runtime.order import Order
 from skilllab.runtime.runner import SkillAttempt
 from skilllab.runtime.session import TIMEOUT_SECONDS
 from skilllab.runtime.stage import Stage
@@ -68,15 +68,16 @@ class SkillBench(Bench):
         skill = self._frozen.skill
         attempt = SkillAttempt(self.order, skill, inputs)
         run = await self._stage.run(attempt, self.session)
-        self._left += _left_behind(run, self.session.mask(attempt.journal.sent))
-        if run.error and not run.steps:
+        if run.steps:
+            self._left += _left_behind(run, self.session.mask(attempt.journal.sent))
+        elif run.error:
             lacks_secret = any(name not in attempt.inputs for name in skill.secrets)
             if lacks_secret or run.error.code in NOT_THE_SKILLS_FAULT:
                 raise Unproved(run.error.message)
         return run
 
     async def changed(self, since: Json) -> list[str]:
-        """Without the opt-in, writes count whose effect cannot be read, and a kept search does not."""
+        """Without the opt-in, every write counts, and a search text that was kept does not."""
         found = changes(since, await self.state())
         if self.opted_in:
             return list(map(str, found))
@@ -114,11 +115,13 @@ class SkillBench(Bench):
     async def _restore(self) -> None:
         """Setting a real site's state would be a write, and none that the skill makes."""
         assert self.session
-        world, state = self.session.world("user", TIMEOUT_SECONDS), self._start.state
-        if await world.state() != state and self.order.site.sandbox:
-            if await read_state(self.session.context) is not NO_STATE:
-                await write_state(self.session.context, state)
-        self.has_state = await world.state() == state
+        context, state = self.session.context, self._start.state
+        world = self.session.world("user", TIMEOUT_SECONDS)
+        is_other = await world.state() != state
+        if is_other and self.order.site.sandbox and await read_state(context) is not NO_STATE:
+            await write_state(context, state)
+            await self.session.screen.settle()
+        self.has_state = await read_state(context) == state
 
 
 class CaseBench(SkillBench):
