@@ -84,3 +84,44 @@ def test_a_message_left_by_an_earlier_save_proves_nothing(surprise, works):
     )
     run, saved = surprise(html, lambda page: page.click("Save"), [{}, {}], script, {})
     assert (run.ok, saved) == (works, 1 if works else None)
+
+
+def test_one_input_names_the_row_and_another_its_button(lab, serve):
+    rows = "".join(
+        f"<li><b>{n}</b> <button onclick=\"done('pin {n}')\">Pin</button>"
+        f" <button onclick=\"done('open {n}')\">Open</button>"
+        for n in ("Ada", "Bo", "Cy", "Di")
+    )
+    script = "const done = what => { window.saved = what; out.textContent = 'Done' }"
+    url = serve({"index.html": f"<ul>{rows}</ul><p id=out><script>{script}</script>"})
+    demos = []
+    for who, how in ("Ada", "pin"), ("Bo", "open"):
+        inputs = {"who": who, "how": how}
+        with lab.open(url) as page, page.record(f"Find {who} and {how} it", inputs) as recording:
+            page.click(how.title(), within=who)
+        demos.append(recording.demo)
+    skill = lab.synthesize(demos, "pin-or-open")
+    with lab.open(url) as page:
+        assert lab.run(skill, {"who": "Di", "how": "pin"}, page=page).ok
+        assert page.evaluate("saved") == "pin Di"
+        assert lab.run(skill, {"who": "D", "how": "pin"}, page=page).error.code == "no_match"
+
+
+def test_a_field_is_chosen_by_its_kind_and_not_by_its_place(lab, serve):
+    kinds = {"text": "<input>", "textarea": "<textarea></textarea>"}
+    script = "addEventListener('click', e => { window.saved = e.target.type; out.append('Done') })"
+
+    def form(*order):
+        fields = "".join(f"<div>{kinds[kind]}</div>" for kind in order)
+        return f"<main>{fields}</main><p id=out><script>{script}</script>"
+
+    url = serve({"index.html": form("text", "textarea"), "turned.html": form("textarea", "text")})
+
+    def act(page, kind):
+        Person(page).click("input" if kind == "text" else kind)
+
+    skill = teach(lab, url, act, {"kind": "text"}, {"kind": "textarea"})
+    with lab.open(url) as page:
+        page.goto("/turned.html")
+        assert lab.run(skill, {"kind": "text"}, page=page).ok
+        assert page.evaluate("saved") == "text"

@@ -21,7 +21,7 @@ LONG_PAGE = 100
 """In nodes. On a longer page, rows are sought by their text before their kind."""
 
 
-AROUND = frozenset({"section", "column", "row", "definition", "value"})
+AROUND = frozenset({"section", "column", "row", "definition", "value", "kind"})
 """Fields whose text is not within the record."""
 
 

@@ -168,6 +168,17 @@ def _section(part: Node) -> str:
 
 
 @remembered
+def _has_choices(row: Node) -> bool:
+    """Whether it has several things to press, such as Approve and Reject."""
+    return sum(role in ("button", "link") for role in row.tree.roles[row.at + 1 : row.end]) > 1
+
+
+@remembered
+def _texts_of(row: Node) -> list[str]:
+    return [_reading(part) for part in fields_of(row).values() if _is_data(part, row)]
+
+
+@remembered
 def record_of(row: Node) -> dict[str, Json]:
     record: dict[str, Json] = {"ref": row.ref, "text": row.text}
     if row.role == "term":
@@ -177,8 +188,11 @@ def record_of(row: Node) -> dict[str, Json]:
         record["name"] = called(row)
     if row.role in FIELDS:
         record["value"] = row.reading
+        record["kind"] = "textarea" if row.tag == "textarea" else row.role.removesuffix("box")
     if row.role in CELLS and row.parent and (column := column_of(row)):
         record |= {"column": column, "row": _cells(row.parent)[0].text}
+    if row.role in ("button", "link") and (outer := row_around(row)) and _has_choices(outer):
+        record["row"] = _texts_of(outer)
     for name, part in fields_of(row).items():
         record[name] = _reading(part)
     if section := row.parent and _section(row.parent):

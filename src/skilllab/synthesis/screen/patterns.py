@@ -119,12 +119,16 @@ def learn_target(sightings: Sequence[Sighting], *, reading: bool = False) -> Tar
     name = None if is_value and "name" not in nodes[0].props else shared_name(nodes)
     if len(nodes) == 1 and not nodes[0].depth:  # a dialog's message may quote data
         name = None
+    is_named_by_row = reading and sightings[0].within and family_of(nodes[0].role) == "toggle"
+    if is_named_by_row:
+        name = None
     if name and PROMPT.fullmatch(name) and all(map(label_of, nodes)):
         name, is_value = None, True
     outline = outline_of(nodes, name)
     if outline is None:
         return None
     traits = _usable_traits(sightings, is_value=is_value)
+    traits -= set(of_kinds(traits, ["label"] if is_named_by_row else []))
     rivals = [
         rival
         for seen in sightings

@@ -7,7 +7,7 @@ from itertools import compress, count
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.steps import Block, If
-from skilllab.core.program.tree import inputs_in, names_in, reads_page
+from skilllab.core.program.tree import names_in, reads_page, walk
 from skilllab.synthesis.explain.conditions import explain_test
 from skilllab.synthesis.explain.guess import Guess
 from skilllab.synthesis.explain.terms import terms_of
@@ -54,10 +54,18 @@ def by_input(situation: Situation) -> Iterator[tuple[bool, ...]]:
             yield tuple(value == values[0] for value in values)
 
 
+def modes_in(test: e.Expr) -> Iterator[str]:
+    """The inputs that it compares with set words. One that it looks for on the page is data."""
+    for node in walk(test):
+        match node:
+            case e.Apply(args=(e.Input(name=name), e.Const())):
+                yield name
+
+
 def with_modes_stated(side: Situation, test: Guess) -> Situation:
     """Where an input is known to be "cheapest", the goal says what that word says."""
     sentences = side.task.hints.sentences
-    for name in inputs_in(test.expr):
+    for name in modes_in(test.expr):
         first, *others = side.values(e.Input(name=name))
         is_word = isinstance(first, str) and not first.isdigit()  # a number states no rule
         if is_word and all(other == first for other in others):
