@@ -56,6 +56,21 @@ def test_runs_are_found_by_goal_and_by_value_and_paged_from_the_last(results_of)
     assert results.runs[results.failures()["id"][0]].goal == goals[2]
 
 
+def test_a_real_experiment_gives_its_steps_and_a_file(lab, tmp_path):
+    def search(page):
+        page.call("search_products", {"query": "mug"})
+
+    arms = {"searches": search, "idles": lambda page: None}
+    lab.experiment(sl.tasks.get("market"), arms, [1, 2], name="analysed", progress=False).wait()
+    results = lab.results("analysed")
+    assert results.steps.select("arm", "seed", "step", "name", "success").rows() == [
+        ("searches", seed, 1, "search_products", False) for seed in (1, 2)
+    ]
+    assert results.compare().row(0)[:4] == ("idles", "searches", "success", 2)
+    results.save(tmp_path / "runs.csv")
+    assert (tmp_path / "runs.csv").read_text("utf-8-sig").startswith("task,arm,seed,repeat,success")
+
+
 def test_crashes_and_overflows_are_counted_apart(tmp_path):
     results = experiment_of(
         tmp_path,

@@ -93,6 +93,11 @@ class Slot(Value):
     def busy(self) -> bool:
         return self.state in ("planning", "running")
 
+    @property
+    def waiting(self) -> bool:
+        """Whether it holds a goal that has not run."""
+        return self.state in ("ready", "planned")
+
     def __repr__(self) -> str:
         asked = f": {self.brief.goal or self.brief.skill}" if self.brief else ""
         return f"<Slot {self.number} {self.state}{asked}>"

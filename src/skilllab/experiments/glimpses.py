@@ -14,6 +14,8 @@ def latest_step(session: Session | None) -> str:
     attempt = session and session.attempt
     if not (session and attempt):
         return ""
+    if attempt.is_waiting:
+        return "Waiting for approval"
     said = session.activity and session.activity.latest
     return str(attempt.mask(said or (attempt.steps or [""])[-1]))
 

@@ -1,7 +1,7 @@
 """Stored runs, as values, frames, statistics and charts. polars is imported on first use."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args, overload
@@ -159,7 +159,7 @@ class Results:
             for name, arm in self._experiment_for("payback").arms.items()
             if arm.skills
         }
-        return payback(self._measures(), self._baseline(baseline), made)
+        return payback(self._measures(), self._baseline(baseline, made), made)
 
     def plot(self, kind: Kind = "overview", *, by: By = None) -> "Figure":
         """An Altair chart. The overview has success, latency and tokens side by side."""
@@ -238,10 +238,10 @@ class Results:
         _check_names(names, LABELS, "grouped")
         return list(dict.fromkeys(names))
 
-    def _baseline(self, name: str | None) -> str:
+    def _baseline(self, name: str | None, last: Container[str] = ()) -> str:
         arms: list[str] = self._measures()["arm"].unique(maintain_order=True).to_list()
         if name is None:
-            return next(iter(arms), "")
+            return min(arms, key=last.__contains__, default="")
         if name not in arms:
             raise UsageError(f"No arm named {name!r} has runs here. These do: {arms}.")
         return name

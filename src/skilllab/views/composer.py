@@ -56,6 +56,8 @@ class ComposerView(Polled):
         await self._do(self.composer.dispatch, number, asker=self._asker)
 
     async def dispatch_all(self) -> None:
+        if not any(slot.waiting for slot in await asyncio.to_thread(tuple, self.composer)):
+            raise UsageError("No slot has a goal that is waiting to run.")
         await self._do(self.composer.dispatch_all, asker=self._asker)
 
     async def cancel(self, number: int) -> None:
@@ -94,6 +96,8 @@ class ComposerView(Polled):
     def _set(self, number: int, form: dict[str, str]) -> None:
         """An agent that was set from Python keeps its settings."""
         before = self.composer[number].brief or Brief()
+        if form == _form(before):
+            return
         if not (form["goal"].strip() or form["by"].startswith(SKILL)):
             self.composer.clear(number)
             return
@@ -152,14 +156,18 @@ def _slot(slot: Slot) -> Json:
         "run": slot.run,
         "name": brief.saved_as,
         "plan": slot.plan and _plan(slot.plan),
-        "form": {
-            "goal": brief.goal,
-            "by": SKILL + brief.skill if brief.skill else AGENT if brief.agent else "",
-            "inputs": json.dumps(brief.inputs, ensure_ascii=False) if brief.inputs else "",
-            "site": brief.site or "",
-            "seed": "" if brief.seed is None else str(brief.seed),
-            "login": brief.login or "",
-        },
+        "form": _form(brief),
+    }
+
+
+def _form(brief: Brief) -> dict[str, str]:
+    return {
+        "goal": brief.goal,
+        "by": SKILL + brief.skill if brief.skill else AGENT if brief.agent else "",
+        "inputs": json.dumps(brief.inputs, ensure_ascii=False) if brief.inputs else "",
+        "site": brief.site or "",
+        "seed": "" if brief.seed is None else str(brief.seed),
+        "login": brief.login or "",
     }
 
 

@@ -23,7 +23,7 @@ def tradeoff(runs: pl.DataFrame, by: Sequence[str]) -> Figure:
         "mean_tokens:Q",
         title="Mean tokens for a run",
         scale=alt.Scale(domain=[-0.04 * most, 1.06 * most], nice=False),
-        axis=alt.Axis(tickCount=5, format=",~f"),
+        axis=alt.Axis(tickCount=5, format=",~f", grid=False),
     )
     scale = alt.Scale(domain=[0, 1], range=[HEIGHT, 8])
     y = alt.Y("success_rate:Q", title="Success", scale=scale, axis=alt.Axis(**style.PERCENT))

@@ -57,7 +57,7 @@ class Agents:
 
     def agent_of(self, settings: AgentSettings) -> Agent:
         return Agent(
-            self._model(settings.model or self.default),
+            self.model(settings.model),
             **{name: getattr(settings, name) for name in AS_THEY_ARE},
             skills=[self._workspace.skills[name] for name in settings.skills],
             examples=[self._workspace.demos[name] for name in settings.examples],
@@ -80,11 +80,12 @@ class Agents:
         self._models[digest(settings.model_dump())] = model
         return settings
 
-    def _model(self, settings: ModelSettings | None) -> Model:
-        if settings is None:
+    def model(self, settings: ModelSettings | None = None) -> Model:
+        """That model, or else the default."""
+        if (settings := settings or self.default) is None:
             if not (os.environ.get("GEMINI_API_KEY") or os.environ.get("GOOGLE_API_KEY")):
                 raise SetupError(
-                    "This goal is for an agent, which needs a model. Set GEMINI_API_KEY, or "
+                    "No skill can do this, and no model is chosen. Set GEMINI_API_KEY, or "
                     "choose a model in a notebook with lab.composer.use(model)."
                 )
             return Gemini()

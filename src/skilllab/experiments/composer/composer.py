@@ -22,7 +22,6 @@ from skilllab.store import Workspace
 from skilllab.store.composer import BusyError, SlotFiles
 
 SLOTS = range(1, 5)
-WAITING = ("ready", "planned")
 
 
 class Composer:
@@ -50,6 +49,10 @@ class Composer:
         """The name of the model for goals that no skill fits."""
         return default.name if (default := self._agents.default) else None
 
+    def model_client(self) -> Model:
+        """That model itself, or Gemini if none is chosen and its key is set."""
+        return self._agents.model()
+
     def use(self, model: Model) -> None:
         """Chooses that model, for every process on the workspace. Its key is not stored."""
         self._agents.use(model)
@@ -75,7 +78,7 @@ class Composer:
         """Keeps a slot's goal and settings under a name."""
         saved = self.goals.keep(name, self._brief(self[number]))
         with suppress(BusyError), self._holding(number) as (held, slot):
-            if slot.state in WAITING and slot.brief and _same(slot.brief, saved.brief):
+            if slot.waiting and slot.brief and _same(slot.brief, saved.brief):
                 plan = slot.plan and slot.plan.model_copy(update={"brief": saved.brief})
                 held.write(slot.model_copy(update={"brief": saved.brief, "plan": plan}))
         return saved
@@ -117,7 +120,7 @@ class Composer:
     def dispatch_all(self, *, asker: str | None = None) -> tuple[Slot, ...]:
         """Starts each goal that has not run yet. One that cannot start says why in its slot."""
         for slot in self.slots:
-            if slot.state in WAITING:
+            if slot.waiting:
                 with suppress(SkillLabError):
                     self.dispatch(slot.number, asker=asker)
         return self.slots
@@ -218,9 +221,9 @@ class Composer:
     def _free(self) -> tuple[SlotFiles, Slot]:
         """An empty slot, or else one whose run has ended. No waiting goal is overwritten."""
         for seen in sorted(self.slots, key=lambda slot: slot.state != "empty"):
-            if not (seen.busy or seen.state in WAITING):
+            if not (seen.busy or seen.waiting):
                 with suppress(BusyError):
-                    if (slot := (held := self._files(seen.number)).take()).state not in WAITING:
+                    if not (slot := (held := self._files(seen.number)).take()).waiting:
                         return held, slot
                     held.release()
         raise BusyError("Every slot is busy or holds a goal that has not run. Wait, or clear one.")

@@ -1,6 +1,7 @@
 """An attempt in a slot: it keeps the slot's files up to date, and heeds a cancel from anywhere."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -32,8 +33,10 @@ class Work:
                 run = await self._follow()
                 await asyncio.to_thread(self.held.show, run.screenshot)
                 ended = await asyncio.to_thread(self.conclude, run)
-            except SkillLabError as error:
-                failed = {"state": "failed", "message": str(error), "run": None}
+            except Exception as error:  # nobody waits for this task, so the slot must tell
+                if not isinstance(error, SkillLabError):
+                    logging.getLogger("skilllab").exception("Slot %s failed", self.slot.number)
+                failed = {"state": "failed", "message": str(error) or repr(error), "run": None}
                 ended = self.slot.model_copy(update=failed)
             await asyncio.to_thread(self.held.write, ended)
         finally:

@@ -81,9 +81,9 @@ def failures(runs: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
     causes = placed.filter(~pl.col("success")).group_by(*by, "cause", "crashed")
     counted = causes.agg(
         pl.first("place"),
-        runs=pl.len(),
+        runs=pl.len().cast(pl.Int64),
         share=pl.len() / pl.first("all"),
-        example=pl.coalesce("message", "remark").first(),
+        example=pl.coalesce("message", "remark").replace("", None).first(),
         id=pl.first("id"),
     )
     ordered = counted.sort("place", "runs", "cause", descending=[False, True, False])

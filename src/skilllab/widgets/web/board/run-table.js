@@ -51,7 +51,7 @@ export function runTable(link, notice) {
       h("label", { class: "sl-row" }, failed, "Failures only"),
       h("span", { class: "sl-row sl-tight" }, newer, range, older),
     ),
-    h("div", { class: "sl-scroll" }, table),
+    h("div", { class: "sl-runs-box" }, table),
     detail.element,
   );
 

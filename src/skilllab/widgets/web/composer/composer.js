@@ -22,8 +22,7 @@ export function composerView(link) {
   });
 
   async function dispatchAll() {
-    const waiting = await Promise.all(cards.map((card) => card.settle()));
-    if (!waiting.includes(true)) throw new Error("No slot has a goal that is waiting to run.");
+    await Promise.all(cards.map((card) => card.confirm()));
     await link.ask("dispatch_all");
   }
 
@@ -37,7 +36,7 @@ export function composerView(link) {
     }
   });
   link.watch("shelf", (shelf) => {
-    model.textContent = shelf.model ? `Where no skill fits, ${shelf.model} tries.` : "";
+    model.textContent = shelf.model ? `Model for goals that no skill fits: ${shelf.model}` : "";
   });
   return h(
     "section",

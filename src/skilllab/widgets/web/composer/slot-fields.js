@@ -72,16 +72,18 @@ export function slotFields(link, number) {
     for (const name of names) {
       if (controls[name].value !== stored[name]) controls[name].value = stored[name];
     }
-    const { by, site, seed, inputs, login } = stored;
-    const told = [by.replace("skill:", ""), site, seed && `seed ${seed}`, inputs, login];
-    chosen.textContent = told.map((each) => each && ` · ${each}`).join("");
   }
 
-  async function send() {
-    const sent = edits;
-    if (sent === editsSent) return;
-    await link.ask("set", { number, form: read() });
-    editsSent = sent;
+  /** @param {boolean} always */
+  function send(always) {
+    async function next() {
+      const sent = edits;
+      if (sent === editsSent && !always) return;
+      await link.ask("set", { number, form: read() });
+      editsSent = sent;
+    }
+    sending = sending.then(next, next);
+    return sending;
   }
 
   element.addEventListener("input", () => edits++);
@@ -102,12 +104,13 @@ export function slotFields(link, number) {
     show(form) {
       stored = form;
       restore();
+      const { by, site, seed, inputs, login } = form;
+      const told = [by.replace("skill:", ""), site, seed && `seed ${seed}`, inputs, login];
+      chosen.textContent = told.map((each) => each && ` · ${each}`).join("");
     },
-    /** Sends any edits. */
-    save() {
-      sending = sending.then(send, send);
-      return sending.then(restore);
-    },
+    sendEdits: () => send(false),
+    /** Makes the slot hold what is on screen, so that nothing unseen is acted on. */
+    confirm: () => send(true),
     forget() {
       editsSent = edits;
       restore();

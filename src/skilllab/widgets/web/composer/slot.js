@@ -45,7 +45,7 @@ export function slotCard(link, slot, openRun) {
     if (isAsking) return; // a double click must not run it twice
     isAsking = true;
     await notice.attempt(async () => {
-      await fields.save();
+      await fields.confirm();
       await link.ask(action, { number, ...args }).catch((error) => {
         if (error.message !== slot.message) throw error; // or else the slot says so already
       });
@@ -76,7 +76,8 @@ export function slotCard(link, slot, openRun) {
   naming.hidden = true;
   const save = button("Save as…", () => {
     naming.hidden = false;
-    name.value = slot.name ?? "";
+    naming.reset();
+    name.select();
     name.focus();
   });
   const preview = button("Plan", () => act("plan"));
@@ -105,11 +106,12 @@ export function slotCard(link, slot, openRun) {
       clear,
     ),
     fields.element,
-    h("div", { class: "sl-row sl-wrap" }, preview, dispatch, save, cancel, open),
+    h("div", { class: "sl-row sl-wrap" }, preview, dispatch, save, cancel),
     naming,
     notice.element,
     page,
     message,
+    open,
     plan,
   );
   const film = whileSeen(element, link.signal, SLOT_PAUSE_MS, async () => {
@@ -118,7 +120,7 @@ export function slotCard(link, slot, openRun) {
     if (picture) image.src = picture;
     return slot.busy;
   });
-  fields.element.addEventListener("change", () => notice.attempt(fields.save));
+  fields.element.addEventListener("change", () => notice.attempt(fields.sendEdits));
   fields.goal.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
@@ -127,14 +129,11 @@ export function slotCard(link, slot, openRun) {
 
   return {
     element,
-    /** Sends any edits, and says whether its goal is waiting to run. */
-    async settle() {
-      await fields.save();
-      return slot.state === "ready" || slot.state === "planned";
-    },
+    confirm: () => slot.busy || fields.confirm(),
     /** @param {Slot} now */
     show(now) {
       if (now.state !== slot.state || now.run !== slot.run || !shownPlan) film();
+      if (now.name || now.state === "empty") name.defaultValue = now.name ?? "";
       slot = now;
       fields.show(now.form);
       fields.element.disabled = clear.disabled = now.busy;
