@@ -14,6 +14,8 @@ from skilllab.browser.signal import until
 from skilllab.browser.tab import auto_attach
 from skilllab.core.errors import StepError
 
+TARGETS = ("page", "service_worker", "shared_worker")
+
 
 class Browser:
     def __init__(self, downloads: Path, *, headed: bool = False, sealed: bool = False) -> None:
@@ -84,11 +86,11 @@ class Browser:
                 headed=self._headed, sealed=self._sealed
             )
             chromium.channel.on("Target.attachedToTarget", lambda e: self._attached(chromium, e))
-            chromium.channel.on("Target.detachedFromTarget", self._detached)
+            chromium.channel.on("Target.detachedFromTarget", lambda e: self._detached(chromium, e))
             chromium.channel.on("Browser.downloadWillBegin", self._download_began)
             chromium.channel.on("Browser.downloadProgress", self._download_progressed)
             chromium.connection.on_lost.connect(self._lost)
-            await auto_attach(chromium.channel, [{"type": "page"}])
+            await auto_attach(chromium.channel, [{"type": kind} for kind in TARGETS])
             return chromium
 
     def _live(self) -> Iterator[Context]:
@@ -97,17 +99,24 @@ class Browser:
     def _attached(self, chromium: Chromium, event: Message) -> None:
         target = event["targetInfo"]
         channel = chromium.connection.attach(event["sessionId"])
-        if context := self._contexts.get(target.get("browserContextId")):
-            context.adopt(channel, target["targetId"])
-        else:
-            channel.send("Runtime.runIfWaitingForDebugger")
+        context = self._contexts.get(target.get("browserContextId"))
+        if context and target["type"] == "page":
+            return context.adopt(channel, target["targetId"])
+        if context and not context.seal:  # under a seal, such workers get nothing
+            context.traffic.attach(None, channel)
+        channel.send("Runtime.runIfWaitingForDebugger")
+        channel.on(  # a worker that was stopped starts again as the same target
+            "Inspector.targetReloadedAfterCrash",
+            lambda _: channel.send("Runtime.runIfWaitingForDebugger"),
+        )
+        return None
 
-    def _detached(self, event: Message) -> None:
+    def _detached(self, chromium: Chromium, event: Message) -> None:
         for context in self._live():
             for tab in context.tabs:
                 if tab.channel.session == event["sessionId"]:
                     return context.drop(tab)
-        return None
+        return chromium.connection.detach(event["sessionId"])
 
     def _download_began(self, event: Message) -> None:
         for context in self._live():

@@ -37,6 +37,10 @@ class Channel:
         self._waiting: dict[int, tuple[str, asyncio.Future[Message]]] = {}
         self._ended: Callable[[], Exception] | None = None
 
+    @property
+    def has_ended(self) -> bool:
+        return self._ended is not None
+
     def send(self, method: str, **params: Any) -> asyncio.Future[Message]:
         """Sends at once, so commands that are not awaited one by one travel together."""
         reply: asyncio.Future[Message] = asyncio.get_running_loop().create_future()

@@ -33,11 +33,12 @@ class Traffic:
     def __init__(self, seal: Seal | None, changed: Signal[[]]) -> None:
         self._seal = seal
         self._changed = changed
-        self._channels: list[tuple[Tab, Channel]] = []
+        self._channels: list[tuple[Tab | None, Channel]] = []
         self._watches: list[Watch] = []
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def attach(self, tab: Tab, channel: Channel) -> None:
+    def attach(self, tab: Tab | None, channel: Channel) -> None:
+        """A service worker or a shared one has no tab."""
         self._channels.append((tab, channel))
         channel.on("Fetch.requestPaused", lambda event: self._paused(tab, channel, event))
         if self._seal:
@@ -58,31 +59,31 @@ class Traffic:
             yield
         finally:
             self._watches.remove(watch)
-            for tab, channel in self._channels:
-                for request in watch.held if not tab.closed else ():
+            for _, channel in self._channels:
+                for request in watch.held:
                     _fail(channel, request)
             self._update()
 
     def _update(self) -> None:
-        self._channels = [(t, c) for t, c in self._channels if c in t.channels and not t.closed]
+        self._channels = [each for each in self._channels if not each[1].has_ended]
         for tab, channel in () if self._seal else self._channels:
             self._intercept(tab, channel)
 
-    def _intercept(self, tab: Tab, channel: Channel) -> None:
+    def _intercept(self, tab: Tab | None, channel: Channel) -> None:
         if any(watch.lets_write for watch in self._watches):
             channel.send("Fetch.enable", patterns=[{"resourceType": kind} for kind in MAY_WRITE])
-        elif self._watches and channel is tab.channel:
+        elif self._watches and tab and channel is tab.channel:
             channel.send("Fetch.enable", patterns=[{"resourceType": "Document"}])
         else:
             channel.send("Fetch.disable")
 
-    def _paused(self, tab: Tab, channel: Channel, event: Message) -> None:
+    def _paused(self, tab: Tab | None, channel: Channel, event: Message) -> None:
         name, request = event["requestId"], event["request"]
         if "responseStatusCode" in event or "responseErrorReason" in event:
             channel.send("Fetch.continueRequest", requestId=name)
             return self._release(name)
         watch = self._watches[-1] if self._watches else None
-        is_tabs = (event["resourceType"], event["frameId"]) == ("Document", tab.id)
+        is_tabs = tab and (event["resourceType"], event["frameId"]) == ("Document", tab.id)
         if watch and is_tabs and not watch.lets_tab_go(request["url"]):
             return _fail(channel, name)
         verdict: bool | Awaitable[bool] = True

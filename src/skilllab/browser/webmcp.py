@@ -40,6 +40,7 @@ class Invocation:
     quiet: bool = False
     """A probe of the lab's, of which nobody is told."""
     id: str | None = None
+    accepted: bool = False
     navigated: bool = False
     began: float = field(default_factory=time.perf_counter)
     done: asyncio.Future[Call] = field(default_factory=asyncio.Future)
@@ -91,10 +92,15 @@ class WebMCP:
             except (ProtocolError, Gone) as error:
                 if invocation.id is None:
                     raise Gone(str(error)) from None
+            if invocation.id is None:  # the page may end before it says that the call began
+                invocation.accepted = True
+                if offer.channel.has_ended:
+                    self.forget(offer.frame)
             return await asyncio.shield(invocation.done)
         finally:
-            if invocation.id is None:
+            if invocation.id is None and not invocation.done.done():
                 self.under_way.remove(invocation)
+                invocation.done.cancel()
             elif not invocation.done.done():
                 offer.channel.send("WebMCP.cancelInvocation", invocationId=invocation.id)
                 self._end(invocation, error="cancelled before it answered")
@@ -103,7 +109,7 @@ class WebMCP:
         """Chromium does not report the tools that go with a document."""
         self._offers = {key: offer for key, offer in self._offers.items() if key[0] is not frame}
         for invocation in self.under_way:
-            if invocation.offer.frame is frame and invocation.id:
+            if invocation.offer.frame is frame and (invocation.id or invocation.accepted):
                 invocation.navigated = True
                 asyncio.get_running_loop().call_later(
                     ANSWER_AFTER_NAVIGATION_SECONDS,

@@ -44,7 +44,7 @@ def _walk(before: Json, after: Json, record: str, field: tuple[str, ...]) -> Ite
         if record or not (is_table or name):
             yield from _walk(was, now, record, (*field, key))
         elif was is None or now is None:  # it comes or goes, so say where
-            place = field[-1:] or (key,)
+            place = field[-1:] or ((key,) if name and not is_list else ())
             whole: Json = was or now
             parts = {k: v for k, v in whole.items() if v != name} or whole
             yield from _walk(was and parts, now and parts, name or key, place)

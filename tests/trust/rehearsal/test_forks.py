@@ -146,7 +146,8 @@ def test_a_change_that_the_card_did_not_show_is_undone(lab, show, errand):
     agent = errand(page, *[call("hold", name="Acme Ltd")] * 2)
     assert "Bolt · hold" in lab.approve(lab.decisions.next()).reason
     assert not any(each["hold"] for each in page.state["customers"])
-    assert (card := lab.decisions.next()).changes is None  # the copy is no longer believed
+    card = lab.decisions.next()
+    assert card.changes is None  # the copy is no longer believed
     lab.reject(card)
     assert agent.run.ok
 

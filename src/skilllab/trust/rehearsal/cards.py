@@ -60,7 +60,8 @@ class Cards:
 
     async def picture(self, step: Step | None) -> dict[str, Json]:
         """The fields of a card that show the page, with the step's target outlined."""
-        assert (session := self.attempt.session)
+        session = self.attempt.session
+        assert session
         ref, box = step.target if step and step.kind == "action" else None, None
         with suppress(SkillLabError):  # a dialog is open
             session.context.prompts.check_clear()

@@ -170,10 +170,10 @@ class Ward:
         is_quiet = before and not made and (after is None or after.url == before.url)
         self._preview.follow(move if is_quiet else None)
         shown = case.plan.rehearsal if case.plan else Rehearsal()
-        if before and before.opted_in and shown.changes is not None and not shown.stopped:
-            if unshown := surprises(made, shown.changes):
-                self._preview.is_trusted = False
-                raise StepError("unapproved", f"Its card did not show this change: {unshown[0]}.")
+        is_whole = before and before.opted_in and not shown.stopped
+        if is_whole and shown.changes is not None and (unshown := surprises(made, shown.changes)):
+            self._preview.is_trusted = False
+            raise StepError("unapproved", f"Its card did not show this change: {unshown[0]}.")
         return None
 
     async def _obtain_leave(self, case: Case, move: Move) -> None:
