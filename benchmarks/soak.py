@@ -102,10 +102,9 @@ def main():
             judged = Counter(stored.filter(~stored["crashed"])["seed"])
             lost = len(set(range(FIRST_SEED, FIRST_SEED + options.runs)) - judged.keys())
             doubled = judged.total() - len(judged)
-            print(
-                f"{results!r} in {seconds:.0f} s. Lost: {lost}. Doubled: {doubled}. Made again "
-                f"after the browser's crash: {stored['crashed'].sum()}. Processes left: {len(left)}."
-            )
+            print(f"{results!r} in {seconds:.0f} s")
+            print(f"Lost: {lost}. Doubled: {doubled}. Processes left: {len(left)}.")
+            print(f"Made again after the browser's crash: {stored['crashed'].sum()}.")
     sys.exit(bool(lost or doubled or left))
 
 

@@ -93,3 +93,50 @@ def test_a_password_among_the_inputs_is_not_stored(lab, start_server):
     task = sl.Task("secret", Ledger(start_server).site, setup, check)
     (run,) = lab.experiment(task, {"a": lambda page, inputs: inputs}, [1]).wait()
     assert run.trial.goal == "Sign in with «password»" and "horse" not in run.model_dump_json()
+
+
+FORM = """<title>Names</title>%s<label>Name <input></label> <output></output>
+<button onclick="note('first')">Save</button> <button onclick="note('second')">Save</button>
+<script>
+const note = (which) => document.querySelector("output").textContent =
+  `${localStorage.user} saved ${document.querySelector("label input").value} by the ${which}`;
+</script>"""
+
+
+def test_a_literal_replay_starts_where_it_was_taught_with_the_tasks_login(lab, start_server):
+    server = start_server({"index.html": "<p>Home</p>", "form": FORM % ""})
+    with lab.open(site := sl.Site(server.url, name="names")) as page:
+        page.evaluate("localStorage.user = 'clerk'")
+        page.save_login("names")
+        page.goto("/form")
+        with page.record() as recording:
+            page.fill("Name", "Ada")
+            page.click("Save", nth=1)
+    server.files["form"] = FORM % "<button>Help</button><input aria-label=Other type=checkbox>"
+
+    def check(page, expected):
+        shown = page.evaluate("document.querySelector('output').textContent")
+        return shown == f"clerk saved {expected} by the second"
+
+    def setup(seed):
+        return "Save the name", {}, ["Ada", "Bob"][seed]
+
+    task = sl.Task("names", site, setup, check, login="names", isolated=True)
+    results = lab.experiment(task, {"literal": recording.demo}, range(2)).wait()
+    assert results.frame["cause"].to_list() == [None, "wrong"]
+
+
+def test_closing_the_lab_cuts_a_run_off_and_still_tears_down(tmp_path, start_server):
+    ledger, torn = Ledger(start_server, slow=1), threading.Event()
+    plain = ledger_task(ledger.site)
+    task = sl.Task(
+        "ledger", ledger.site, plain.setup.function, plain.check.function, lambda: torn.set()
+    )
+    with sl.Lab(tmp_path) as lab:
+        lab.experiment(task, {"a": entering()}, [1])
+        assert ledger.stalled.wait(60)
+    ledger.release.set()
+    assert torn.is_set()
+    with sl.Lab(tmp_path) as lab:
+        (run,) = lab.experiment(task, {"a": entering()}, [1]).wait()
+    assert run.trial.cause == "outcome_unknown" and ledger.ever == [1]

@@ -200,9 +200,8 @@ class FunctionRunner(Runner):
 
 
 def runner_of(name: str, subject: Subject, skills: Mapping[str, Skill]) -> Runner:
-    given = None
-    if isinstance(subject, Arm):
-        subject, given = subject.subject, subject.given
+    given = subject.given if isinstance(subject, Arm) else None
+    subject = subject.subject if isinstance(subject, Arm) else subject
     if isinstance(subject, Agent):
         return AgentRunner(subject, given)
     if isinstance(subject, Skill | str):

@@ -2,16 +2,17 @@
 
 import asyncio
 import inspect
+import sys
+import sysconfig
 import threading
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
-from pathlib import Path
 from typing import Any
 
 from skilllab.core.errors import UsageError
 
-PACKAGE = str(Path(__file__).parents[1])
+INSTALLED = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
 
 
 class Callback:
@@ -64,10 +65,18 @@ class Callback:
         return await asyncio.wrap_future(result)
 
 
+def is_users(module: str | None) -> bool:
+    """Whether a module is a notebook or the user's own file, rather than an installed one."""
+    package = (module or "").partition(".")[0]
+    if package == "skilllab" or package in sys.stdlib_module_names:
+        return False
+    file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
+    return module == "__main__" or not (file.startswith(INSTALLED) or "-packages" in file)
+
+
 def explained(error: BaseException) -> str:
     """An exception in one line, with the user's line that led to it."""
-    frames = traceback.extract_tb(error.__traceback__)
-    for frame in frames:
-        if not frame.filename.startswith(PACKAGE) and "asyncio" not in frame.filename:
-            return f"{type(error).__name__}: {error} (in {frame.name}, line {frame.lineno})"
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if is_users(frame.f_globals.get("__name__")):
+            return f"{type(error).__name__}: {error} (in {frame.f_code.co_name}, line {line})"
     return f"{type(error).__name__}: {error}"

@@ -8,8 +8,6 @@ import dis
 import hashlib
 import pickle
 import re
-import sys
-import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -26,11 +24,11 @@ from skilllab.agents import Agent, Model
 from skilllab.core.demo import Demo
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json, digest
+from skilllab.experiments.callbacks import is_users
 
 PORT = re.compile(r"(localhost|127(?:\.\d+){3}|\[::1\]):\d+")
 PLAIN = (Number, bytes, range, PurePath, date, time, timedelta, Enum, re.Pattern, type(None))
 TABLES = ("polars", "pandas", "numpy")
-INSTALLED = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
 MAX_DEPTH = 20
 
 
@@ -106,7 +104,7 @@ class _Walk:
             return portless(value)
         if isinstance(value, PLAIN):
             return [repr(value)]
-        if isinstance(value, FunctionType) and _is_users(value.__module__):
+        if isinstance(value, FunctionType) and is_users(value.__module__):
             return self._function(value)
         if id(value) in self._met or depth > MAX_DEPTH:
             return None
@@ -138,7 +136,7 @@ class _Walk:
         attributes = dict.fromkeys(name for part in _nested(code) for name in part.co_names)
         for name, value in found.items():
             yield name, value
-            if isinstance(value, ModuleType) and _is_users(value.__name__):
+            if isinstance(value, ModuleType) and is_users(value.__name__):
                 yield from ((each, vars(value)[each]) for each in attributes if each in vars(value))
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
         yield from (("", default) for default in defaults)
@@ -156,7 +154,7 @@ def _parts(value: object) -> list[object]:
             return [value.identity]
         case BaseModel():
             return list(value)
-        case Mapping() if isinstance(value, dict) or _is_users(kind.__module__):
+        case Mapping() if isinstance(value, dict) or is_users(kind.__module__):
             return list(value.items())
         case list() | tuple() | set() | frozenset():
             return list(value)
@@ -168,25 +166,17 @@ def _parts(value: object) -> list[object]:
             return [value.__func__]
         case property():
             return [value.fget]
-        case type() if _is_users(value.__module__):
+        case type() if is_users(value.__module__):
             members = [(n, m) for n, m in vars(value).items() if callable(m) or n[:2] != "__"]
             return [value.__name__, value.__bases__, members]
     if kind.__module__.partition(".")[0] in TABLES and hasattr(value, "shape"):
         return [hashlib.sha256(pickle.dumps(value)).hexdigest()]
-    if isinstance(value, SimpleNamespace) or _is_users(kind.__module__):
+    if isinstance(value, SimpleNamespace) or is_users(kind.__module__):
         slots = [getattr(value, slot, None) for slot in getattr(kind, "__slots__", ())]
         return [kind, getattr(value, "__dict__", None), slots]
     if callable(value) or isinstance(value, ModuleType):
         return [getattr(value, "__name__", kind.__name__), getattr(value, "__wrapped__", None)]
     return [kind.__name__]
-
-
-def _is_users(module: str | None) -> bool:
-    package = (module or "").partition(".")[0]
-    if package == "skilllab" or package in sys.stdlib_module_names:
-        return False
-    file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
-    return module == "__main__" or not (file.startswith(INSTALLED) or "-packages" in file)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

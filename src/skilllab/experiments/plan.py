@@ -152,7 +152,7 @@ class Plan:
         model = arm.agent.model if isinstance(arm, AgentRunner) else None
         versions = {skill.name: skill.version for skill in skills}
         demos = [demo for demo in arm.sources if isinstance(demo, Demo)]
-        starts = [each.start for each in (*skills, *demos)]
+        starts = [skill.start for skill in skills] + [demo.start for demo in demos]
         starts += self._bench.workspace.demos.starts({id for one in skills for id in one.demos})
         taught_on = {task: self._seeds_on(task, starts) for task in self.tasks}
         return ArmRecord(

@@ -6,9 +6,11 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skilllab.core.errors import StoreError
 from skilllab.core.experiment import Experiment, batch_of
 from skilllab.core.run import Run
 from skilllab.store import files
@@ -30,7 +32,6 @@ CREATE TABLE experiments (name TEXT PRIMARY KEY, definition TEXT NOT NULL);
 PRAGMA user_version = {files.FORMAT};
 COMMIT;
 """
-INSERT = f"INSERT OR IGNORE INTO runs VALUES (NULL, ?, ?, ?{', ?' * len(COLUMNS)})"
 WANTED = "(SELECT value FROM json_each(?)) CROSS JOIN runs ON id = value"
 """The runs with the ids in a JSON list. CROSS keeps their order."""
 PACKED = (
@@ -204,13 +205,22 @@ def _insert(
     db: sqlite3.Connection, run: Packed, place: tuple[str | None, str | None], job: str | None
 ) -> bool:
     """False if a run of this id is stored already."""
-    added = db.execute(INSERT, (*place, job, *map(run.fields.get, COLUMNS)))
+    added = db.execute(_inserting(tuple(run.fields)), (*place, job, *run.fields.values()))
     if not added.rowcount:
         return False
     db.execute("INSERT INTO traces VALUES (?, ?)", (added.lastrowid, run.trace))
     if run.screenshot is not None:
         db.execute("INSERT INTO screenshots VALUES (?, ?)", (added.lastrowid, run.screenshot))
     return True
+
+
+@lru_cache
+def _inserting(columns: tuple[str, ...]) -> str:
+    """Only the columns that a run has, since binding a null is slow."""
+    if strangers := set(columns) - COLUMNS.keys():
+        raise StoreError(f"A run has no field {min(strangers)!r}.")
+    names = ("batch", "row", "job", *columns)
+    return f"INSERT OR IGNORE INTO runs ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
 
 
 def _define(db: sqlite3.Connection, experiment: Experiment) -> None:
