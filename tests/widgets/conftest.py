@@ -31,8 +31,8 @@ def notebook(shared_notebook):
 def show(notebook, serve):
     """Shows a page with this HTML, beside any other files."""
 
-    def show(html, **files):
+    def show(html, sandbox=False, **files):
         address = serve({f"{name}.html": text for name, text in {"index": html, **files}.items()})
-        return notebook.show(f"lab.open({address!r})")
+        return notebook.show(f"lab.open({address!r}, sandbox={sandbox})")
 
     return show

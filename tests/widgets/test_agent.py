@@ -8,7 +8,7 @@ LAMP = """<script>document.modelContext.registerTool({name: "light", description
 
 
 def test_a_run_is_watched_and_stopped_while_its_cell_waits(notebook, show, start_server):
-    live = show(LAMP)
+    live = show(LAMP, sandbox=True)
     notebook.value(
         after="page.add_protocols(sl.Protocol('dawn', 'Wakes.', 'Go.', ['light', 'ring']))"
     )

@@ -21,8 +21,8 @@ class Deciding(Base):
         super()._start()
         self._desk = Desk(self.workspace)
         self._authority = Authority(self._desk)
-        self.decisions = Decisions(self._authority)
         self._cells = Cells(self._authority, self.path)
+        self.decisions = Decisions(self._authority, self._cells)
         self._closing.callback(lambda: wait(self._desk.close()))
         self._closing.callback(self._cells.close)
 

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -80,7 +79,7 @@ class Requests:
     def move(
         self,
         id: str,
-        was: Collection[Status],
+        was: tuple[Status, ...],
         status: Status,
         by: str = "",
         reason: str = "",

@@ -76,11 +76,12 @@ class Desk:
         task = self.start(self._hold(request, work, filed))
         try:
             await filed.wait()
-            decision = None if task.done() else await self.wait(request.id)
+            if not task.done() and (decision := await self.wait(request.id)).is_open:
+                return decision.answer
         except asyncio.CancelledError:
             task.cancel()
             raise
-        return decision.answer if decision and decision.is_open else await task
+        return await task
 
     async def permit(self, request: Request, work: Work = lambda: asyncio.sleep(0)) -> Json:
         """Waits without limit for leave to go on, or to do the work. A rejection raises."""

@@ -8,6 +8,7 @@ from skilllab.core.errors import UsageError, require
 from skilllab.runtime.background import wait
 from skilllab.trust.authority import Authority
 from skilllab.trust.desk import WAIT_SECONDS
+from skilllab.views.cells import Cells
 from skilllab.views.inbox import Inbox
 from skilllab.widgets.decisions import request_card
 
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 class Decisions:
     """What waits for a person in this workspace, whichever process asked."""
 
-    def __init__(self, authority: Authority) -> None:
+    def __init__(self, authority: Authority, cells: Cells) -> None:
+        self._cells = cells
         self._authority = authority
         self._desk = authority.desk
 
@@ -48,9 +50,10 @@ class Decisions:
         return pl.DataFrame([dict(event) for event in self._desk.ledger.events()], schema=schema)
 
     def next(self, timeout: float = WAIT_SECONDS) -> Request:
-        """The oldest pending request, as soon as there is one."""
+        """The oldest pending request, as soon as there is one. A notebook shows its card."""
         require("timeout", timeout, int | float, "a number of seconds")
         if pending := wait(self._desk.until(self._desk.pending, bool, timeout)):
+            self._cells.show(pending[0].id)
             return pending[0]
         raise UsageError(f"Nothing asked for a decision within {timeout:g} s.")
 
