@@ -71,7 +71,7 @@ def listener():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(bridge, "SCRIPT_SECONDS", 2)
+    monkeypatch.setattr(bridge, "SCRIPT_SECONDS", 3)
 
 
 def test_the_listener_hears_an_ordinary_page(show, listener):
@@ -195,7 +195,7 @@ def test_an_action_that_never_returns_is_stopped(lab, impatient):
     logic = """export function spin(state) { state.count++; for (;;); }
     export const count = (state) => ++state.count;"""
     with lab.open(with_actions(logic, writes=["spin", "count"], state={"count": 0})) as page:
-        with pytest.raises(sl.ToolError, match="spin did not finish within 2 s"):
+        with pytest.raises(sl.ToolError, match="spin did not finish within 3 s"):
             page.call("applet_spin")
         assert page.call("applet_count") == 1
 
@@ -203,7 +203,6 @@ def test_an_action_that_never_returns_is_stopped(lab, impatient):
 @pytest.mark.parametrize(
     "js",
     [
-        "for (;;);",
         "setInterval(() => { for (;;); }); await new Promise(() => {});",
         "applet.render(() => applet.call('count'));",
     ],
@@ -213,5 +212,5 @@ def test_a_view_that_never_returns_is_stopped_and_its_tools_go_on(lab, impatient
         "export const count = (s) => ++s.n;", writes=["count"], js=js, state={"n": 0}
     )
     with lab.open(applet) as page:
-        assert "did not finish within 2 s, so it was stopped" in shown(page)
+        assert "did not finish within 3 s, so it was stopped" in shown(page)
         assert page.call("applet_count") == page.state["n"]

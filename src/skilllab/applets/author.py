@@ -13,6 +13,7 @@ from skilllab.core.applet import Applet
 from skilllab.core.errors import ProgramError, SynthesisError, UsageError
 from skilllab.core.report import Report
 from skilllab.core.turn import Authorship
+from skilllab.core.values import Json
 
 SYSTEM = "You write applets. Reply with one JSON object, shaped like the example, and nothing else."
 REVISE = "Mend the applet. Give each field that changes, whole; the others are kept."
@@ -40,7 +41,7 @@ class AppletAuthor:
 
     def write(self, wish: str, name: str | None, taken: Container[str], revisions: int) -> Applet:
         """The first draft that passes, or else the last. Unnamed, it takes no other's name."""
-        fields: dict[str, object] = {}
+        fields: dict[str, Json] = {}
         drafts: list[Applet] = []
         notes: list[str] = []
 

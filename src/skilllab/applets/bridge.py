@@ -5,7 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
-from skilllab.applets.states import Copy
+from skilllab.applets.states import Copy, Kept
 from skilllab.applets.warden import remove_frames, stop_busy_loops
 from skilllab.browser.frame import Realm
 from skilllab.browser.protocol import Message, decode
@@ -30,7 +30,7 @@ class Bridge:
         """What has gone wrong in the present document's scripts, each with its place."""
         self._state_for = state_for
         self._state = state_for(None)
-        self._seed = session.seed or 0
+        self._seed = session.seed
         self._sent: Json = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._requests: dict[str, Callable[..., Awaitable[Json]]] = {
@@ -49,7 +49,8 @@ class Bridge:
         self.faults.clear()
         return {
             "applet": state.applet.model_dump(include={"name", "actions", *PARTS}),
-            "seed": self._seed if state.stored is None else None,
+            "seed": (self._seed or 0) if state.stored is None else None,
+            "looksKept": self._seed is None and not isinstance(state, Kept),
             "prefix": PREFIX,
             "seconds": SCRIPT_SECONDS,
             "maxBytes": MAX_STATE_BYTES,

@@ -70,8 +70,10 @@ class Hosting:
 
     def adopt(self, applet: Applet) -> Applet:
         """Stores a version that is new, as what is taught on it will look for it by name."""
-        if applet != sites.applet(applet.name) and applet not in self._workspace.applets:
-            self._workspace.applets.save(self.check(applet))
+        store = self._workspace.applets
+        known = {version.version for version in store.versions(applet.name)}
+        if applet != sites.applet(applet.name) and applet.version not in known:
+            store.save(self.check(applet))
         return applet
 
     def faults(self, session: Session) -> list[str]:
@@ -80,11 +82,14 @@ class Hosting:
 
     async def site(self, applet: Applet) -> AppletSite:
         """Each name has an origin of its own. The server there has nothing but the host page."""
+        self._workspace.applets.kept(applet.name)  # a damaged file is told of here, not in the page
         async with self._starting:
             if applet.name not in self._servers:
                 self._servers[applet.name] = await _serve_host_page()
         url, real = self._servers[applet.name].url, self._is_published(applet)
-        return AppletSite(url, applet.name, applet=applet, published=real, sandbox=not real)
+        return AppletSite(
+            url=url, name=applet.name, applet=applet, published=real, sandbox=not real
+        )
 
     async def close(self) -> None:
         await asyncio.gather(*(server.close() for server in self._servers.values()))
@@ -119,12 +124,13 @@ class Hosting:
     def _state_for(self, site: AppletSite, seed: int | None, before: Copy | None) -> Copy:
         """A copy lasts as long as its page. A page on the real state follows what is published."""
         store = self._workspace.applets
-        is_real = site.published and not site.sandbox and seed is None
-        if is_real and (applet := self._published(site.name)):
-            return Kept(applet, store, partial(self._is_published, applet))
+        # What is published now, so that a rehearsal's copy runs the same version as its page.
+        published = self._published(site.name) if site.published and seed is None else None
+        if published and not site.sandbox:
+            return Kept(published, store, partial(self._is_published, published))
         if before and not isinstance(before, Kept):
             return before
-        return Copy(site.applet, store.kept(site.name) if seed is None else None)
+        return Copy(published or site.applet, store.kept(site.name) if seed is None else None)
 
 
 async def _serve_host_page() -> "Server":

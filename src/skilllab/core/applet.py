@@ -85,7 +85,7 @@ class Applet(Value):
 
     def __init__(self, /, name: str = "", **fields: Any) -> None:
         try:
-            super().__init__(name=name, **fields)
+            super().__init__(**fields | {"name": name})
         except ValidationError as error:
             raise UsageError(f"The applet is not valid. {placed(error)}") from None
 
@@ -145,24 +145,30 @@ class Applet(Value):
         )
 
     @property
+    def source(self) -> dict[str, str]:
+        return {part: getattr(self, part) for part in PARTS}
+
+    @property
     def text(self) -> str:
         """All of it but the suite, as a person reads it."""
-        sections = {
+        sections: dict[str, str] = {
             "actions": "\n".join(
                 f"{a.name} ({'read' if a.read_only else 'write'}): {a.description}\n"
                 f"    {json.dumps(a.input_schema, ensure_ascii=False)}"
                 for a in self.actions
             ),
-            **{part: getattr(self, part) for part in PARTS},
+            **self.source,
             "state": json.dumps(self.state, ensure_ascii=False, indent=1),
         }
         parts = (f"## {name}\n\n{text.strip()}" for name, text in sections.items() if text)
         return "\n\n".join((f"# {self.name}", self.description, *parts))
 
-    def changed(self, edits: Iterable[Edit | Mapping[str, Json]] = (), **fields: Any) -> "Applet":
+    def changed(
+        self, edits: Iterable[Edit | Mapping[str, Json]] = (), /, **fields: Any
+    ) -> "Applet":
         """With these fields replaced, and then these edits made."""
         fields = {name: getattr(self, name) for name in Applet.model_fields} | fields
-        source = Applet(**fields).model_dump(include=set(PARTS))
+        source = Applet(**fields).source
         for at, given in enumerate(edits):
             try:
                 edit = Edit.model_validate(given)

@@ -33,7 +33,7 @@ class Applets(Shelf[Applet]):
     def keep(self, name: str, state: Json, *, replacing: Json) -> bool:
         """Stores a state, unless another has taken the place of the one that it came from."""
         with self._writing():
-            if is_current := self.kept(name) == replacing:
+            if is_current := bool(self.kept(name) == replacing):
                 files.write(self._folder(name) / "state.json", files.encode({"state": state}, None))
         return is_current
 

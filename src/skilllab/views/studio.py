@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from skilllab.applets.publisher import AppletPublisher
-from skilllab.core.applet import PARTS, Applet
+from skilllab.core.applet import Applet
 from skilllab.core.values import Json, card
 from skilllab.runtime.background import wait
 from skilllab.views.pages import page_view
-from skilllab.views.wiring import Wiring
+from skilllab.views.wiring import Outlet, Wiring
 from skilllab.widgets.cards import render
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @card.register
 def applet_card(applet: Applet) -> str:
-    lines = {part: len(getattr(applet, part).splitlines()) for part in PARTS}
+    lines = {part: len(text.splitlines()) for part, text in applet.source.items()}
     return render("applet", applet=applet, lines=lines)
 
 
@@ -37,7 +37,7 @@ class Studio:
         applet = self.applet
         topics = ("source", "standing", "evidence")
         panel = page_view(self.page, "studio", topics, ("studio",), lambda: repr(self))
-        source = {part: getattr(applet, part) for part in PARTS} | {
+        source = applet.source | {
             "actions": _pretty([action.model_dump() for action in applet.actions]),
             "state": _pretty(applet.state),
             "suite": applet.suite.text,
@@ -62,7 +62,7 @@ class Standing(Wiring):
         self._session = page.session
         self._publisher = publisher
 
-    async def attach(self, panel: Any) -> None:
+    async def attach(self, panel: Outlet) -> None:
         stop = self._publisher.watch(self.touch)
         self._session.changed.connect(lambda: stop() if self._session.closed else None)
         await super().attach(panel)

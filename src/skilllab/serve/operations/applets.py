@@ -76,7 +76,7 @@ def revise_applet(
     """Saves a new draft version of an applet. Nothing published changes. Returns its version."""
     found = _found(client, applet)
     with field("replace"):
-        found = found.changed(**(replace or {}) | {"authorship": found.authorship})
+        found = found.changed((), **(replace or {}) | {"authorship": found.authorship})
     return _summary(client, client.lab.revise_applet(found, edits or ()))
 
 

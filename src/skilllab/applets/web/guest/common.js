@@ -27,8 +27,8 @@ export const isRefusal = (error) => error instanceof Error && error.name === "Er
  * @param {any} error
  */
 export function located(error) {
-  const place = /[( ]((?:js|logic):\d+:\d+)\)?$/m.exec(error?.stack ?? "")?.[1];
-  return place ? `${place}: ${error}` : String(error);
+  const place = /[( ]((?:js|logic|about:srcdoc):\d+:\d+)\)?$/m.exec(error?.stack ?? "")?.[1];
+  return place ? `${place.replace("about:srcdoc", "html")}: ${error}` : String(error);
 }
 
 /**

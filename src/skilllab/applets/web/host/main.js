@@ -8,6 +8,7 @@ const CHECK_UP_MS = 1000;
 const starting = lab("open").then(async (/** @type {import("./running.js").Opened} */ opened) => {
   const running = new Running(opened);
   document.title = opened.applet.name;
+  document.body.classList.toggle("copy", opened.looksKept);
   const tools = opened.applet.actions.map(({ name, description, input_schema, read_only }) => ({
     name: opened.prefix + name,
     description,
@@ -19,12 +20,12 @@ const starting = lab("open").then(async (/** @type {import("./running.js").Opene
   }));
   await Promise.all(tools.map((tool) => Reflect.get(document, "modelContext")?.registerTool(tool)));
 
-  /** @type {Promise<void> | null} */
-  let checking = null;
-  setInterval(() => {
-    checking ??= running.checkUp().finally(() => {
-      checking = null;
-    });
+  let isChecking = false;
+  setInterval(async () => {
+    if (isChecking) return;
+    isChecking = true;
+    await running.checkUp();
+    isChecking = false;
   }, CHECK_UP_MS);
   return running;
 });

@@ -9,6 +9,7 @@ import { lab } from "./lab.js";
  * @typedef {object} Opened
  * @property {{name: string, html: string, css: string, js: string, logic: string, actions: Action[]}} applet
  * @property {number | null} seed Given if the state has yet to be seeded.
+ * @property {boolean} looksKept It is a copy that a person could take for the real state.
  * @property {string} prefix
  * @property {number} seconds
  * @property {number} maxBytes
