@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from urllib.parse import urlsplit
 
 from skilllab.agents.agent import Agent
 from skilllab.agents.sight import Sight
@@ -14,7 +13,6 @@ from skilllab.core.errors import StepError, ToolError
 from skilllab.core.gestures import FINISH, GESTURES, GIVE_UP, LOOK, Gesture
 from skilllab.core.protocol import Protocol
 from skilllab.core.screen.naming import usable
-from skilllab.core.site import origin_of
 from skilllab.core.skill import Skill
 from skilllab.core.tool import Call, Tool
 from skilllab.core.values import Json
@@ -24,6 +22,8 @@ from skilllab.runtime.guard import Operation, Pending
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.world import LiveWorld
+from skilllab.trust.skills.calls import place
+from skilllab.trust.skills.frozen import Frozen
 
 DESCRIPTION_LIMIT = 2000
 DONE = 'That is done. Unless the task needs more, call the function "finish" now.'
@@ -156,7 +156,7 @@ class Toolbox:
     async def _run(self, skill: Skill, arguments: dict[str, Json]) -> str:
         home = self.homes[skill.name]
         is_waiting = self.attempt.guard and self.attempt.guard.pending
-        if _place(self.session.context.tab.main.url) != _place(home) and not is_waiting:
+        if place(self.session.context.tab.main.url) != place(home) and not is_waiting:
             going = self.attempt.world("user", TIMEOUT_SECONDS)  # the user gave this address
             await going.look()
             await going.act(Action(verb="goto", value=home))
@@ -230,16 +230,5 @@ def _checked(
 
 
 def _as_tool(skill: Skill) -> Tool:
-    """Its secrets are left out: the lab supplies them."""
-    schema = skill.input_schema
-    properties = {n: one for n, one in schema["properties"].items() if n not in skill.secrets}
-    required = [name for name in schema["required"] if name in properties]
-    return Tool(
-        name=skill.name if function_name(skill.name) == skill.name else skill.slug,
-        description=skill.description,
-        input_schema=schema | {"properties": properties, "required": required},
-    )
-
-
-def _place(url: str) -> tuple[str, str]:
-    return origin_of(url), urlsplit(url).path or "/"
+    name = skill.name if function_name(skill.name) == skill.name else skill.slug
+    return Frozen(skill=skill).tool.model_copy(update={"name": name})

@@ -16,7 +16,7 @@ from skilllab.browser.seal import Seal
 from skilllab.browser.signal import Signal, until
 from skilllab.browser.tab import Setup, Tab
 from skilllab.browser.traffic import Traffic
-from skilllab.browser.webmcp import WebMCP
+from skilllab.browser.webmcp import Invocation, WebMCP
 from skilllab.core.errors import StepError
 from skilllab.core.site import origin_of
 
@@ -52,7 +52,7 @@ class Context:
         """Only a watched context keeps them."""
         self.uses = 0
         """Counts presses, calls and scripts by anyone, so a run can tell that it is not alone."""
-        self.webmcp.began.connect(lambda call: None if call.caller == "page" else self.note_use())
+        self.webmcp.began.connect(self._note_call)
         self.seal = seal
         self.traffic = Traffic(seal, self.changed)
         self.keyboard = Keyboard(self)
@@ -191,6 +191,11 @@ class Context:
         )
         if not self.is_drawn:
             tab.channel.send("Emulation.setVisibleSize", width=0, height=0)
+
+    def _note_call(self, call: Invocation) -> None:
+        is_hosted = (call.offer.frame, call.offer.tool.name) in self.webmcp.handlers
+        if call.caller != "page" and not is_hosted:
+            self.note_use()
 
     def _note_visit(self, tab: Tab, event: Message) -> None:
         url = event["request"]["url"]

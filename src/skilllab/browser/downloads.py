@@ -1,5 +1,6 @@
 """Files that pages download. Each lands in a folder of its own, under the name it came with."""
 
+import shutil
 from pathlib import Path
 
 from skilllab.browser.protocol import Message
@@ -24,6 +25,10 @@ class Downloads:
         await until(self._changed, lambda: self._due <= 0, BEGIN_SECONDS)
         self._due = 0
         await until(self._changed, lambda: not self._under_way, None)
+
+    def discard(self) -> None:
+        while self.finished:
+            shutil.rmtree(self.finished.pop().parent)
 
     def began(self, event: Message) -> None:
         self._under_way[event["guid"]] = Path(event["suggestedFilename"]).name or "download"

@@ -82,18 +82,17 @@ class Traffic:
         if "responseStatusCode" in event or "responseErrorReason" in event:
             channel.send("Fetch.continueRequest", requestId=name)
             return self._release(name)
-        watch = self._watches[-1] if self._watches else None
         is_tabs = tab and (event["resourceType"], event["frameId"]) == ("Document", tab.id)
-        if watch and is_tabs and not watch.lets_tab_go(request["url"]):
+        if is_tabs and not all(watch.lets_tab_go(request["url"]) for watch in self._watches):
             return _fail(channel, name)
-        verdict: bool | Awaitable[bool] = True
-        if watch and watch.lets_write and request["method"] not in READING_METHODS:
-            verdict = watch.lets_write(outgoing(request))
-        if isinstance(verdict, bool):
-            return self._settle(channel, event, verdict, follow=False)
-        assert watch
-        watch.held.add(name)
-        return self._start(self._hold(channel, event, verdict))
+        for watch in self._watches if request["method"] not in READING_METHODS else ():
+            verdict = watch.lets_write(outgoing(request)) if watch.lets_write else True
+            if verdict is False:
+                return _fail(channel, name)
+            if verdict is not True:
+                watch.held.add(name)
+                return self._start(self._hold(channel, event, verdict))
+        return self._settle(channel, event, True, follow=False)
 
     async def _hold(self, channel: Channel, event: Message, verdict: Awaitable[bool]) -> None:
         name, goes = event["requestId"], False

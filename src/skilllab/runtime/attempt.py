@@ -1,7 +1,6 @@
 """What every run has, whoever decides its steps: secrets, bounds, a deadline and a record."""
 
 import asyncio
-import os
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
@@ -17,11 +16,12 @@ from skilllab.core.program.evaluator import evaluate
 from skilllab.core.run import Failure, Run
 from skilllab.core.skill import Skill
 from skilllab.core.tool import Caller
-from skilllab.core.values import Json, brief
+from skilllab.core.values import Json
 from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.clock import Clock
-from skilllab.runtime.diagnosis import is_signed_out, login_required, page_says
+from skilllab.runtime.diagnosis import diagnosed, login_required, page_says
 from skilllab.runtime.guard import Guard, Operation
+from skilllab.runtime.inputs import secret_for, storable
 from skilllab.runtime.journal import Journal
 from skilllab.runtime.order import Order
 from skilllab.runtime.oversight import Oversight
@@ -118,7 +118,8 @@ class Attempt(ABC):
 
     def is_gated(self, caller: Caller) -> bool:
         is_others = caller == "agent" or (caller != "user" and self.asker is not None)
-        return is_others and not (self.order.site.sandbox or self.order.dry)
+        sites = (self.order.site, *([self.session.site] if self.session else []))
+        return is_others and not (all(site.sandbox for site in sites) or self.order.dry)
 
     def world(self, caller: Caller, timeout: float) -> LiveWorld:
         """A way to act on the page within bounds. Its steps follow those of earlier ones."""
@@ -163,8 +164,9 @@ class Attempt(ABC):
         return Bounds((*self.origins, *self.session.account.origins), self.order.remap, self.inputs)
 
     def mask(self, data: Any) -> Any:
-        mask = self.session.mask if self.session else Mask(_by_value(self._secret_inputs()))
-        return mask(data)
+        if self.session:
+            return self.session.mask(data)
+        return Mask({str(value): name for name, value in self._secret_inputs().items()})(data)
 
     async def run(self, take_session: Callable[[], Awaitable[Session]], *, fresh: bool) -> Run:
         """Runs in a session, which goes to the start address first if it is fresh."""
@@ -203,7 +205,7 @@ class Attempt(ABC):
             sandbox=order.site.sandbox,
             signed_in=bool(self.session and self.session.signed_in),
             seed=order.seed,
-            inputs=self._storable_inputs(),
+            inputs=storable(self.inputs, self.input_schema),
             goal=self.goal,
             output=output,
             rollback=rollback,
@@ -217,28 +219,12 @@ class Attempt(ABC):
 
     def _complete_inputs(self) -> None:
         for name in self.secrets:
-            variable = f"SKILLLAB_SECRET_{name.upper()}"
-            value = (
-                self.inputs.get(name) or self.order.secrets.get(name) or os.environ.get(variable)
-            )
-            if value is None:
-                raise StepError(
-                    "invalid_input",
-                    f"{name} is a secret: give it as an input, in lab.secrets[{name!r}], "
-                    f"or in the environment variable {variable}.",
-                )
-            self.inputs[name] = value
+            self.inputs[name] = secret_for(name, self.inputs, self.order.secrets)
         if problem := fault(self.input_schema, self.inputs):
             raise StepError("invalid_input", problem)
 
     def _secret_inputs(self) -> dict[str, Json]:
         return {name: self.inputs[name] for name in self.secrets if name in self.inputs}
-
-    def _storable_inputs(self) -> dict[str, Json]:
-        """An undeclared input may be a secret under a misspelt name, so it is left out."""
-        declared = self.input_schema.get("properties", self.inputs)
-        kept = ((name, value) for name, value in self.inputs.items() if name in declared)
-        return {name: brief(value) if fault({}, value) else value for name, value in kept}
 
     @contextmanager
     def _stoppable(self, session: Session, deadline: asyncio.Timeout) -> Iterator[None]:
@@ -283,7 +269,8 @@ class Attempt(ABC):
         screenshot = None
         with suppress(StepError, Gone, ProtocolError, TimeoutError):
             async with asyncio.timeout(EVIDENCE_SECONDS):
-                error = error and await self._diagnosed(session, error)
+                if error and not session.closed:
+                    error = await diagnosed(self, session, error)
                 screenshot = await safe_picture(session)
         if session.context.prompts.dialog and self.steps:  # leave the page usable
             session.context.prompts.answer(False, None)
@@ -304,19 +291,6 @@ class Attempt(ABC):
             if bounds.refused is None:
                 raise
 
-    async def _diagnosed(self, session: Session, error: StepError) -> StepError:
-        """A failure whose real cause is a site that is down, or a lapsed login, as that."""
-        order, refused = self.order, self.bounds.refused if self.bounds else None
-        if session.closed:
-            return error
-        if not self.steps and await page_says(session, "isServerError"):
-            return StepError("navigation_failed", f"{order.url} answers with a server error.")
-        if not self.secrets and await is_signed_out(
-            session, error, order.login, order.url, refused
-        ):
-            return login_required(order.login, error.step)
-        return error
-
 
 async def safe_picture(session: Session) -> bytes | None:
     """A screenshot, unless the page shows a secret."""
@@ -328,7 +302,3 @@ async def safe_picture(session: Session) -> bytes | None:
 async def _linger(guard: Guard, watching: AsyncExitStack) -> None:
     async with watching:
         await guard.finish()
-
-
-def _by_value(secrets: Mapping[str, Json]) -> dict[str, str]:
-    return {str(value): name for name, value in secrets.items()}

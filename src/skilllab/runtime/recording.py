@@ -13,6 +13,7 @@ from skilllab.browser.recording.states import arrived
 from skilllab.browser.recording.timeline import Entry
 from skilllab.core.demo import Demo, Scene, Step, secret_mark
 from skilllab.core.errors import RecordingError, UsageError
+from skilllab.core.publication import PREFIX
 from skilllab.core.site import Start, origin_of, path_of
 from skilllab.core.values import Json
 from skilllab.runtime.secrets import Mask, secret_arguments
@@ -89,15 +90,8 @@ class Recording:
         )
 
     def _entries(self) -> list[Entry]:
-        """Reading a protocol is no part of the task."""
         kept = self.recorder.timeline.kept(opted_in=self.recorder.aftermath.state is not NO_STATE)
-        return [
-            entry
-            for entry in kept
-            if not (
-                entry.step.kind == "call" and entry.step.read_only and entry.step.loads_protocol
-            )
-        ]
+        return [entry for entry in kept if not _is_the_labs(entry.step)]
 
     def _secrets_seen(self) -> Iterator[tuple[str, str]]:
         yield from secret_arguments(None, self.inputs).items()
@@ -112,3 +106,10 @@ class Recording:
         if step.kind == "call" or step.verb != "goto" or origin_of(step.value) != self.start.origin:
             return step
         return step.model_copy(update={"value": path_of(step.value)})
+
+
+def _is_the_labs(step: Step) -> bool:
+    """Reading a protocol is no part of the task, and a published skill has steps of its own."""
+    return step.kind == "call" and (
+        step.tool.startswith(PREFIX) or (step.read_only and step.loads_protocol)
+    )

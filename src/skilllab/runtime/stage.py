@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from skilllab.browser.browser import Browser
 from skilllab.browser.signal import Signal
+from skilllab.core.applet import Applet
 from skilllab.core.errors import UsageError, require
 from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of, path_of
@@ -42,7 +43,7 @@ class Stage:
         self.browser = Browser(workspace.downloads)
         self._headed = Browser(workspace.downloads, headed=True)
         self._sealed = Browser(workspace.downloads, sealed=True)
-        self.resolvers: list[Callable[[Any], Awaitable[Site | None]]] = []
+        self.resolvers: list[Callable[[str | Applet], Awaitable[Site | None]]] = []
         """Each knows further sites, by name or by what stands for one."""
         self.opened: Signal[[Session, bool]] = Signal()
         """A session is about to go to its first page; and whether it is the person's own."""
@@ -55,7 +56,7 @@ class Stage:
     def is_bundled(self, name: str) -> bool:
         return name in self._bundled.names
 
-    async def site(self, site: str | Site) -> Site:
+    async def site(self, site: str | Site | Applet) -> Site:
         """A site as the user names it. A Site is remembered as where its name now leads."""
         if isinstance(site, Site):
             if site.contained:
@@ -65,6 +66,8 @@ class Stage:
             return self._workspace.sites.save(site)
         if resolved := await self._resolved(site):
             return resolved
+        require("site", site, str, "a name, an address, an sl.Site or an applet")
+        assert isinstance(site, str)
         if site in self._bundled.names:
             return await self._bundled.site(site)
         if "://" not in site and site in self._workspace.sites:
@@ -84,13 +87,19 @@ class Stage:
             return await self._bundled.site(start.site)
         return self._workspace.sites.get(start.site) or Site(start.origin, start.site)
 
-    async def start_of(self, named: str | Site) -> Start:
+    async def start_of(self, named: str | Site | Applet) -> Start:
         """The front page of a site."""
         site = await self.site(named)
         return Start(site=site.name, origin=site.origin, path=path_of(site.url))
 
     async def open(
-        self, named: str | Site, seed: int | None, login: str | None, *, sandbox: bool, headed: bool
+        self,
+        named: str | Site | Applet,
+        seed: int | None,
+        login: str | None,
+        *,
+        sandbox: bool,
+        headed: bool,
     ) -> Session:
         """A page of the person's own, which is a sandbox only if they say so."""
         site = (await self.site(named)).model_copy(update={"sandbox": sandbox})
@@ -197,7 +206,7 @@ class Stage:
             closing = (self.browser, self._headed, self._sealed, self._bundled)
             await asyncio.gather(*(each.close() for each in closing))
 
-    async def _resolved(self, named: object) -> Site | None:
+    async def _resolved(self, named: str | Applet) -> Site | None:
         for resolve in self.resolvers:
             if site := await resolve(named):
                 return site

@@ -14,7 +14,7 @@ from skilllab.runtime.secrets import CREDENTIAL, HIDDEN, secret_arguments, witho
 from skilllab.trust.rehearsal.rehearsal import Rehearsal
 
 PAUSES = "Each request that it sends with a writing method will be shown to you first."
-LEAVES = "It uses a secret or another origin."
+LEAVES = "It uses a secret, a file or another origin, which no script on the page could."
 
 
 @dataclass(frozen=True)

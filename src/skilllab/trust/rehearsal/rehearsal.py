@@ -102,6 +102,8 @@ async def rehearse(
                 return await _try(copy, likeness, before, world, perform)
         except (SkillLabError, TimeoutError) as error:
             return Rehearsal(problem=f"It could not be rehearsed. {error}".strip())
+        finally:
+            copy.context.downloads.discard()
 
 
 async def _lead_up(copy: Session, likeness: Likeness, leading: Sequence[Move]) -> state.State:

@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from skilllab.browser.state import State
 from skilllab.core.changes import changes, surprises
-from skilllab.core.decision import Outgoing, Request
+from skilllab.core.decision import Outgoing
 from skilllab.core.demo import Step
 from skilllab.core.errors import SkillLabError, StepError
 from skilllab.core.run import writes
@@ -18,7 +17,9 @@ from skilllab.runtime.guard import Operation, Pending
 from skilllab.runtime.stage import Stage
 from skilllab.runtime.world import LiveWorld
 from skilllab.trust.desk import Desk
+from skilllab.trust.rehearsal.asking import Asking
 from skilllab.trust.rehearsal.cards import Cards
+from skilllab.trust.rehearsal.case import Case
 from skilllab.trust.rehearsal.plan import Plan
 from skilllab.trust.rehearsal.preview import Preview
 from skilllab.trust.rehearsal.rehearsal import Move, Rehearsal
@@ -26,33 +27,13 @@ from skilllab.trust.rehearsal.rehearsal import Move, Rehearsal
 MOVED = "The page changed while this waited, so it was looked at again."
 
 
-@dataclass(eq=False)
-class Case:
-    """An operation under way."""
-
-    operation: Operation
-    world: LiveWorld
-    task: asyncio.Task[Json] = field(init=False)
-    asked: asyncio.Future[str] = field(default_factory=asyncio.Future)
-    """The id of its first card."""
-    title: str = ""
-    move: Move | None = None
-    """Its first write, or else its last read."""
-    is_allowed: bool = False
-    plan: Plan | None = None
-    before: State | None = None
-    free_requests: int = 0
-    """A leased write pays for one request. Any more take writes of their own."""
-    refusal: StepError | None = None
-
-
 class Ward:
     def __init__(self, desk: Desk, stage: Stage, attempt: Attempt) -> None:
         assert attempt.session
-        self.first_request: str | None = None
         self._desk = desk
         self._attempt = attempt
         self._session = attempt.session
+        self._asking = Asking(desk, attempt)
         self._cards = Cards(attempt)
         self._preview = Preview(stage, attempt)
         self._cases: dict[LiveWorld, Case] = {}
@@ -60,7 +41,10 @@ class Ward:
         self._writer: Case | None = None
         """The last to be allowed, which answers for what the page sends."""
         self._left: tuple[Case, Pending] | None = None
-        self._requests: dict[str, asyncio.Task[Json]] = {}
+
+    @property
+    def first_request(self) -> str | None:
+        return self._asking.first
 
     @property
     def pending(self) -> Pending | None:
@@ -119,24 +103,18 @@ class Ward:
             raise refusal
 
     async def outcome(self, request_id: str) -> Json:
-        if request_id not in self._requests:
-            raise StepError("invalid_input", f"This run made no request {request_id!r}.")
-        return (await self._desk.wait(request_id)).answer
+        return await self._asking.outcome(request_id)
 
     async def finish(self) -> None:
         if self._left:
             await asyncio.wait([self._left[0].task])
 
     async def close(self) -> None:
-        cases = [case.task for case in self._cases.values()]
-        for task in cases:
+        tasks = [case.task for case in self._cases.values()]
+        for task in tasks:
             task.cancel()
-        for id, held in self._requests.items():
-            if not held.done():
-                await self._desk.withdraw(id, "The run has ended.")
-        await asyncio.gather(*cases, *self._requests.values(), return_exceptions=True)
-        if self._requests and self._attempt.lessee == self._attempt.id:
-            await self._desk.end_leases(self._attempt.id)
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._asking.close()
 
     async def _conduct(self, case: Case) -> Json:
         journal, is_whole = self._attempt.journal, False
@@ -180,14 +158,15 @@ class Ward:
         operation, step = case.operation, move.step
         bare = self._cards.bare(operation, step)
         case.title = bare.title
-        if not operation.always_asks and await self._desk.spend(bare):
+        if await self._desk.spend(bare):
             case.free_requests, case.before = 1, await self._preview.state()
             return
         approved: Rehearsal | None = None
         seen: tuple[Snapshot, Json] | None = None
         while True:
             page, now = await case.world.look(), await self._preview.state()
-            if approved and (page, now and now.data) == seen:
+            data = now and now.data
+            if approved and (page, data) == seen:
                 break
             if page.url != (seen[0] if seen else page).url or not move.fits(page):
                 message = "The page changed while this waited. Nothing was done."
@@ -196,16 +175,14 @@ class Ward:
                 self._preview.rehearse(operation, replace(move, page=page), now),
                 self._cards.picture(step),
             )
-            if (
-                approved
-                and seen
-                and _agree(rehearsal, approved, exactly=(now and now.data) != seen[1])
-            ):
+            if approved and seen and _agree(rehearsal, approved, exactly=data != seen[1]):
                 break
             card = self._cards.full(operation, step, rehearsal, MOVED * bool(approved))
             is_shown_by_fields = rehearsal.changes and (step.kind == "call" or operation.skill)
-            await self._ask(case, card if is_shown_by_fields else card.model_copy(update=picture))
-            approved, seen = rehearsal, (page, now and now.data)
+            await self._asking.ask(
+                case, card if is_shown_by_fields else card.model_copy(update=picture)
+            )
+            approved, seen = rehearsal, (page, data)
             case.free_requests = int((await self._desk.get(card.id)).by == "lease")
             case.world.gate.screen.unsettle()
         case.before = now
@@ -215,7 +192,7 @@ class Ward:
 
     async def _ask_to_send(self, case: Case | None, request: Outgoing) -> bool:
         try:
-            await self._ask(case, self._cards.sending(request, case.title if case else ""))
+            await self._asking.ask(case, self._cards.sending(request, case.title if case else ""))
         except SkillLabError as error:
             if case:
                 case.refusal = (
@@ -223,47 +200,6 @@ class Ward:
                 )
             return False
         return True
-
-    async def _ask(self, case: Case | None, card: Request) -> None:
-        """Waits for leave. The request then ends as its operation does, with that one's result."""
-        allowed: asyncio.Future[None] = asyncio.Future()
-
-        async def go_on() -> Json:
-            self.first_request = self.first_request or card.id
-            allowed.set_result(None)
-            if case is None or case.task.done():
-                return None
-            await asyncio.wait([case.task])
-            if case.task.cancelled():
-                raise StepError("stopped", "The run ended before this was done.")
-            if isinstance(error := case.task.exception(), StepError):
-                raise StepError(error.code, self._attempt.mask(error.message))
-            return self._attempt.mask(case.task.result())
-
-        async def watch() -> None:
-            """Tells that the card is up, and ends with the page."""
-            await self._desk.until(self._desk.pending, lambda all: card.id in [r.id for r in all])
-            self.first_request = self.first_request or card.id
-            if case and not case.asked.done():
-                case.asked.set_result(card.id)
-            self._session.changed.emit()
-            await self._session.closing()
-
-        held = self._requests[card.id] = self._desk.start(self._desk.permit(card, go_on))
-        closed = self._desk.start(watch())
-        try:
-            with self._attempt.clock.stopped():
-                await asyncio.wait([held, allowed, closed], return_when=asyncio.FIRST_COMPLETED)
-            if not allowed.done():
-                self._session.context.check_open()
-                if held.cancelled():
-                    raise StepError("stopped", "The lab was closed.")
-                held.result()
-        finally:
-            closed.cancel()
-            if not allowed.done():
-                held.cancel()
-            self._session.changed.emit()
 
     def _busy(self) -> StepError:
         assert self.pending
