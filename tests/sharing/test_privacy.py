@@ -42,6 +42,7 @@ def test_a_signed_in_page_stays_behind_unless_asked_for(new_lab, serve, tmp_path
     with theirs.open(url) as page:
         page.save_login("bank")
     assert theirs.run("note", {"note": "from a teammate"}).ok
+    assert theirs.verify("note", allow_writes=True).ok
 
 
 def test_secrets_tokens_and_paths_leave_no_kind_of_file(new_lab, tmp_path, monkeypatch):

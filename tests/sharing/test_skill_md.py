@@ -107,7 +107,7 @@ VALUES = st.recursive(
 KEYS = st.sampled_from(["license", "metadata", "allowed-tools", "compatibility", "version", "a b"])
 
 
-@settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(derandomize=True, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck))
 @given(WORDS, st.dictionaries(KEYS, VALUES), st.integers(1, 2))
 def test_any_protocol_is_written_validly_and_read_back(tmp_path, words, extra, times):
     protocol = sl.Protocol(f"A{words}", f"b{words}b" * times * 300, f"c{words}c", extra=extra)

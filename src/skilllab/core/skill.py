@@ -164,7 +164,7 @@ class Skill(Value):
         summary = self.description.strip() or self.name
         return (Protocol(self.name, summary, text, tools + [p.tool_name for p in parts]), *parts)
 
-    @property
+    @cached_property
     def markdown(self) -> str:
         """The skill's SKILL.md."""
         return skill_md.markdown(self)

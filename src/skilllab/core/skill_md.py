@@ -88,6 +88,7 @@ def _sections(skill: "Skill") -> dict[str, list[str]]:
         "Begin signed in.": start.login,
         "A name in double braces stands for the value of that input.": skill.program.inputs,
         "`Call` means a WebMCP tool that the page registers on `document.modelContext`.": calls,
+        "A tool's name, in a later step or the output, stands for its result.": calls,
         "Find each control by its role and the name that it shows, not by its position.": acts,
         "`Run the skill` means following the SKILL.md of that name.": UseSkill in kinds,
         "Never show or store the value of a secret input.": skill.secrets,
@@ -99,9 +100,8 @@ def _sections(skill: "Skill") -> dict[str, list[str]]:
     unlikely = {"tool": not calls, "target": not acts}
     return {
         "When to use": [
-            f"{skill.description.strip() or skill.name}",
-            "",
-            f"Use it on {start.site}{', for requests such as:' if skill.goals else '.'}",
+            skill.description.strip() or skill.name,
+            *(["", "It answers requests such as:"] if skill.goals else []),
             *(f"- {goal}" for goal in skill.goals),
         ],
         "Inputs": skill.input_lines() or ["None."],

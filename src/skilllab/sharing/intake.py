@@ -147,7 +147,7 @@ class Intake:
 
             skills = [(kit.skill, self._skills[kit.skill.name]) for kit in self._contents.kits]
             names = {old: each.name for old, each in experiments.items()}
-            rows = run_table.rows(run_table.renamed(runs, skills, names))
+            rows = run_table.rows(run_table.without_gaps(run_table.renamed(runs, skills, names)))
         with self._drafts() as drafts, ExitStack() as undo:
             with self._workspace.runs.adding(rows, experiments.values()) as added:
                 for folder, draft in drafts.items():

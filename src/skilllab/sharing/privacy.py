@@ -70,7 +70,7 @@ def _unquoted(node: Json) -> Json:
 
 def bare_run(run: dict[str, Json]) -> dict[str, Json]:
     """A run's trace as JSON, with just its verdict, its measures and the kinds of its steps."""
-    bare = _only(run, (*RUN, "model", "replayed")) | {
+    bare = _only(run, (*RUN, "goal", "model", "replayed")) | {
         "steps": [
             _only(step, STEP) | ({"arguments": {}} if step["kind"] == "call" else {})
             for step in run["steps"]

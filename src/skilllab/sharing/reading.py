@@ -186,7 +186,8 @@ class Dataset:
         )
         if len(prefixes) > 1:
             raise UsageError(f"{found.place} holds several datasets. Load one: {prefixes[:20]}.")
-        if not prefixes and manifest.CARD in found.names and manifest.RUNS in found.names:
+        only_ours = (n == manifest.RUNS or n.endswith(f"/{Demos.file}") for n in found.names)
+        if not prefixes and manifest.CARD in found.names and any(only_ours):
             raise files.refusal(found.place, f"It lacks {manifest.FILE}")
         return cls(found, prefixes[0]) if prefixes else None
 

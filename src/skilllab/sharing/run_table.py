@@ -5,6 +5,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
+import orjson
 import polars as pl
 from pydantic import ValidationError
 
@@ -41,8 +42,14 @@ def _frame(runs: Iterable[Packed]) -> pl.DataFrame:
 
 
 def rows(frame: pl.DataFrame) -> Iterator[Packed]:
-    for *fields, trace, screenshot in frame.iter_rows():
-        yield Packed(dict(zip(COLUMNS, fields, strict=True)), trace, screenshot)
+    names = frame.columns[:-2]
+    for row in frame.iter_rows():
+        yield Packed(dict(zip(names, row, strict=False)), *row[-2:])
+
+
+def without_gaps(frame: pl.DataFrame) -> pl.DataFrame:
+    """Columns that are all empty would only slow the storing down."""
+    return frame.drop(name for name in COLUMNS if frame[name].null_count() == len(frame))
 
 
 def renamed(
@@ -85,7 +92,8 @@ def scrubbed(frame: pl.DataFrame, scrub: Scrub) -> pl.DataFrame:
         steps = (step for step in json.loads(trace)["steps"] if step.get("verb") == "upload")
         scrub.learn((), (str(path) for step in steps for path in scalars(step.get("value"))))
     text = frame.select(pl.concat_str(*JSON, *WORDS, separator="\n", ignore_nulls=True)).to_series()
-    pieces = text.str.extract_all(scrub.suspects).explode().drop_nulls().unique().sort()
+    found = (text.filter(text.str.contains(each)).str.extract_all(each) for each in scrub.suspects)
+    pieces = sorted({piece for each in found for piece in each.explode().drop_nulls().unique()})
     telltales = [piece for piece in pieces if scrub.alters(piece)]
     scrub.learn(telltales, ())
     if not (needles := [*telltales, *scrub.literals]):
@@ -141,7 +149,7 @@ def decode(content: bytes, path: PurePath) -> pl.DataFrame:
 def _is_plainly_valid(inputs: str, output: str, trace: str) -> bool:
     """The quick test. It refuses a few valid runs, such as one with half an emoji."""
     try:
-        json.loads(inputs), json.loads(output)
+        orjson.loads(inputs), orjson.loads(output)
         Run.model_validate_json(f'{trace[:-1]}, "inputs": {inputs}, "output": {output}{trace[-1:]}')
     except (ValidationError, ValueError, RecursionError, SkillLabError):
         return False

@@ -37,6 +37,8 @@ LINK = r"/(?i:[a-z_-]*(?:reset|invit|token|magic|verif|confirm|activat|unsubscri
 LINK += r"|sign-?in|session|share|hook)[a-z_-]*)/(?:[\w-]{1,12}/){0,2}(?P<link>[\w.~-]{16,})"
 USER = r"://(?P<user>[^/\s\"@«]+)@"
 BEARER = r"(?P<jwt>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|Bearer (?P<bearer>[\w.~+/=-]{8,})"
+KEYED = r'"[\w-]*(?i:token|secret|pass|key|sig|cred|cookie|auth|jwt|srf|saml|sess|sid|pwd|otp|code)'
+KEYED += r'[\w-]*": ?"[^"]+"'
 IN_TEXT = re.compile("|".join((PARAMETER, LINK, USER, BEARER)))
 PATH = re.compile(rf"(?<![\w.:/%~-])(file://|~(?=/))?(/[^/,;:{END}]+){{2,}}")
 WINDOWS_PATH = re.compile(r"\b[A-Za-z]:\\(?:[^\\\n\"<>|:*?]+\\)+")
@@ -81,15 +83,14 @@ class Scrub:
         return sorted({*forms, *(json.dumps(form)[1:-1] for form in forms), *filter(None, words)})
 
     @property
-    def suspects(self) -> str:
-        """A pattern for the pieces of JSON text that `alters` must be asked about."""
+    def suspects(self) -> list[str]:
+        """Patterns for the pieces of JSON text that `alters` must be asked about."""
         tops = {*os.listdir("/"), *(Path(place).parts[1] for place in self._places)}  # noqa: PTH208
         folders = "|".join(top for top in sorted(tops) if re.fullmatch(r"[\w-]+", top))
         path = rf"(?:file://|~)/[^{END}]+|/(?:{folders})/[^{END}]+|[A-Za-z]:\\\\[^\"]+"
-        keyed = (
-            r'"[\w-]*(?i:token|secret|pass|key|sig|cred|cookie|auth|jwt|srf|saml|sess|sid|pwd|otp)'
-        )
-        return "|".join((IN_TEXT.pattern, path, keyed + r'[\w-]*": ?"[^"]+"'))
+        # With all of Unicode's letters, the search is twenty times slower.
+        patterns = (PARAMETER, LINK, USER, BEARER, path, KEYED)
+        return [pattern.replace(r"\w", "a-zA-Z0-9_") for pattern in patterns]
 
     def alters(self, piece: str) -> bool:
         """Whether a piece of JSON text holds something that must go."""
