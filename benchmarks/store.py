@@ -64,9 +64,10 @@ def fill(folder, count):
 
 @contextmanager
 def timed(what):
-    began = time.perf_counter()
+    began, used = time.perf_counter(), time.process_time()
     yield
-    print(f"{what:<44}{time.perf_counter() - began:>7.2f} s")
+    took, used = time.perf_counter() - began, time.process_time() - used
+    print(f"{what:<44}{took:>7.2f} s{used:>7.2f} s of CPU")
 
 
 def read(folder):

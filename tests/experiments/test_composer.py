@@ -130,6 +130,15 @@ def test_a_slot_whose_process_died_says_that_it_may_have_written(lab, composer, 
     assert composer.dispatch_all()[1].state == "failed"
 
 
+def test_a_process_that_exits_stops_its_run_and_stores_it(lab, composer, depot):
+    composer.set(2, "Ship 1 boxes to Slow")
+    code = "import sys, skilllab as sl; sl.Lab(sys.argv[1]).composer.dispatch(2); input()"
+    other = python(code, lab.path)
+    assert depot.stalled.wait(60)
+    other.communicate("\n")
+    assert composer[2].state == "cancelled" and composer.wait(2).error.code == "stopped"
+
+
 def test_a_model_proposes_steps_and_its_agent_waits_for_approval(
     lab, composer, depot, start_server
 ):

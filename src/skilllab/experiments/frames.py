@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import polars as pl
 
+from skilllab.core.experiment import Experiment
 from skilllab.core.run import Run
 from skilllab.core.values import Json
 from skilllab.store.runs import Runs
@@ -57,14 +58,35 @@ class MixedError(Exception):
     """No one type holds all the values."""
 
 
-def load(runs: Runs, ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
-    """Some of the store's columns, for these runs in this order."""
+def stored_frame(rows: list[tuple[object, ...]], columns: Sequence[str]) -> pl.DataFrame:
+    """Rows of the store, which hold these columns."""
     in_sqlite = {"success": pl.Int8, "crashed": pl.Int8, "started": pl.Float64}
     schema = {name: in_sqlite.get(name, STORED[name]) for name in columns}
-    frame = pl.DataFrame(runs.table(ids, columns), schema, orient="row")
+    frame = pl.DataFrame(rows, schema, orient="row")
     if "started" in columns:
         frame = frame.with_columns((pl.col("started") * 1e6).round().cast(pl.Int64))
     return frame.cast({name: STORED[name] for name in columns})
+
+
+def counted_trials(runs: Runs, experiment: Experiment) -> tuple[pl.DataFrame, bool]:
+    """The measures of each present trial's last run, and whether any trial is left out."""
+    pairing = ("task", "task_version", "arm", "arm_version")
+    columns = list(dict.fromkeys(("id", "repeat", *pairing, *MEASURES)))
+    sql = f"SELECT {', '.join(columns)} FROM runs WHERE experiment = ? ORDER BY number"
+    every = stored_frame(runs.query(sql, experiment.name), columns)
+    latest = every.unique((*pairing, "seed", "repeat"), keep="last")
+    present = [
+        (task, version, arm, record.version)
+        for task, version in experiment.tasks.items()
+        for arm, record in experiment.arms.items()
+    ]
+    taught = [(task, seed) for task in experiment.tasks for seed in experiment.left_out(task)]
+    counted = (
+        latest.join(stored_frame([*present], pairing).with_row_index(), pairing)
+        .join(stored_frame([*taught], ("task", "seed")), ("task", "seed"), how="anti")
+        .sort("seed", "repeat", "index")
+    )
+    return counted.drop("index"), len(counted) < len(latest)
 
 
 def full_frame(stored: pl.DataFrame, rows: Sequence[int] | None) -> pl.DataFrame:

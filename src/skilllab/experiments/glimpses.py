@@ -17,7 +17,7 @@ def latest_step(session: Session | None) -> str:
     if attempt.is_waiting:
         return "Waiting for approval"
     said = session.activity and session.activity.latest
-    return str(attempt.mask(said or (attempt.steps or [""])[-1]))
+    return str(attempt.mask(said or next(reversed(attempt.steps), "")))
 
 
 async def picture(session: Session | None) -> bytes | None:

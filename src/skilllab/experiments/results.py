@@ -56,7 +56,10 @@ class StoredRuns(Sequence[Run]):
 
 
 class Results:
-    """Stored runs, in the order of their rows. `ids` gives the id of each row's run."""
+    """Stored runs, in the order of their rows. `ids` gives the id of each row's run.
+
+    `loaded` holds any of their columns that have been read already.
+    """
 
     def __init__(
         self,
@@ -64,6 +67,7 @@ class Results:
         ids: Mapping[int, str],
         notes: tuple[str, ...] = (),
         experiment: Experiment | None = None,
+        loaded: "pl.DataFrame | None" = None,
     ) -> None:
         self.notes = notes
         """What was not run, and why."""
@@ -71,7 +75,7 @@ class Results:
         """Its arms, tasks and provenance, if the runs are an experiment's."""
         self._store = store
         self._rows, self._ids = list(ids), list(ids.values())
-        self._columns: dict[str, pl.Series] = {}
+        self._columns = {} if loaded is None else loaded.to_dict()
         self.runs = StoredRuns(store, self._ids)
 
     @cached_property
@@ -211,7 +215,8 @@ class Results:
         from skilllab.experiments import frames
 
         if missing := [name for name in dict.fromkeys(names) if name not in self._columns]:
-            self._columns |= frames.load(self._store, self._ids, missing).to_dict()
+            rows = self._store.table(self._ids, missing)
+            self._columns |= frames.stored_frame(rows, missing).to_dict()
         return pl.DataFrame({name: self._columns[name] for name in names})
 
     def _measures(self, *more: str) -> "pl.DataFrame":

@@ -27,16 +27,15 @@ SKILL = "skill:"
 
 
 class ComposerView(Polled):
-    """Where an agent may control the browser that shows it, give an `asker`."""
+    """Its buttons act as the user. A face that an agent may control overrides them."""
 
-    def __init__(self, composer: Composer, asker: str | None = None) -> None:
+    def __init__(self, composer: Composer) -> None:
         super().__init__(
             *(self.set, self.clear, self.plan, self.dispatch, self.dispatch_all, self.cancel),
             *(self.picture, self.open_run, self.save, self.load, self.run_saved),
             *(self.archive, self.delete),
         )
         self.composer = composer
-        self._asker = asker
         self._library: Json = None
         self._listed = 0.0
 
@@ -53,12 +52,12 @@ class ComposerView(Polled):
         await self._do(self.composer.plan, number)
 
     async def dispatch(self, number: int) -> None:
-        await self._do(self.composer.dispatch, number, asker=self._asker)
+        await self._do(self.composer.dispatch, number)
 
     async def dispatch_all(self) -> None:
         if not any(slot.waiting for slot in await asyncio.to_thread(tuple, self.composer)):
             raise UsageError("No slot has a goal that is waiting to run.")
-        await self._do(self.composer.dispatch_all, asker=self._asker)
+        await self._do(self.composer.dispatch_all)
 
     async def cancel(self, number: int) -> None:
         await self._do(self.composer.cancel, number)
@@ -78,7 +77,7 @@ class ComposerView(Polled):
 
     async def run_saved(self, name: str) -> None:
         plan = await asyncio.to_thread(self.composer.goals.plan, name)
-        await self._do(self.composer.start, plan, asker=self._asker)
+        await self._do(self.composer.start, plan)
 
     async def archive(self, name: str, archived: bool) -> None:
         await self._do(self.composer.goals.archive, name, archived)

@@ -15,7 +15,7 @@ Groups: TypeAlias = list[dict[str, Any]]
 WIDTH, ROW_HEIGHT, BAR = 230, 52, 16
 DROP = 9
 """Marks sit this far below the middle of their row, with their figures above them."""
-MAX_DOTS = 600
+MAX_DOTS = 400
 """Over all rows. More runs than that are shown by their quantiles."""
 WIDE_RANGE = 30
 """Medians that lie so many times apart call for a log scale."""
@@ -36,20 +36,25 @@ def overview(runs: pl.DataFrame, by: Sequence[str], panels: Sequence[str]) -> Fi
         told = given[group["group"]]
         group |= _figures(group) | {"given": GIVEN.get(told[0], "") if len(told) == 1 else ""}
     names = alt.Scale(domain=[group["group"] for group in groups])
-    rows = alt.Chart(alt.InlineData(groups)).encode(
+    rows = alt.Chart().encode(
         y=alt.Y("group:N", axis=None, scale=names), color=style.colours(groups)
     )
     layers = [PANELS[panel](rows, groups, runs) for panel in panels]
     layers[0].layer += _names(rows, groups)
-    size = {"width": WIDTH, "height": ROW_HEIGHT * max(1, len(groups))}
+    size = {
+        "data": alt.InlineData(groups),
+        "width": WIDTH,
+        "height": ROW_HEIGHT * max(1, len(groups)),
+    }
     about = " and ".join(filter(None, (", ".join(panels[:-1]), panels[-1])))
-    return style.figure([layer.properties(**size) for layer in layers], about, style.remarks(runs))
+    sized = [layer.properties(**size) for layer in layers]
+    return style.figure(sized, about, style.remarks(runs))
 
 
 def _success(rows: alt.Chart, groups: Groups, _: pl.DataFrame) -> Any:
     axis = alt.Axis(**style.PERCENT)
     x = alt.X("success_rate:Q", title=None, scale=alt.Scale(domain=[0, 1]), axis=axis)
-    ink = alt.value(INK)
+    ink = alt.ColorValue(INK)
     cap = rows.mark_tick(size=8, thickness=1.2, opacity=1, yOffset=DROP).encode(color=ink)
     return alt.layer(
         _bars(rows).encode(x=x),
@@ -83,7 +88,7 @@ def _latency(rows: alt.Chart, groups: Groups, runs: pl.DataFrame) -> Any:
         .mark_circle(size=26, opacity=0.6, yOffset=alt.ExprRef(f"{DROP} + datum.scatter * {BAR}"))
         .encode(x=x),
         rows.mark_tick(size=BAR + 4, thickness=2, opacity=1, yOffset=DROP).encode(
-            x="median_seconds:Q", color=alt.value(INK)
+            x="median_seconds:Q", color=alt.ColorValue(INK)
         ),
         _labels(rows, "latency_label"),
         title=alt.Title("Latency", subtitle=f"seconds{', log scale' * is_log}: {each} and median"),
@@ -124,7 +129,7 @@ def _bars(rows: alt.Chart) -> Any:
 
 def _labels(rows: alt.Chart, field: str) -> Any:
     text = rows.mark_text(align="left", dx=3, dy=-10, fontSize=12)
-    return text.encode(x=alt.value(0), text=f"{field}:N", color=alt.value(INK))
+    return text.encode(x=alt.XValue(0), text=f"{field}:N", color=alt.ColorValue(INK))
 
 
 def _names(rows: alt.Chart, groups: Groups) -> list[Any]:
@@ -134,8 +139,8 @@ def _names(rows: alt.Chart, groups: Groups) -> list[Any]:
     name = rows.mark_text(dy=DROP - lift, fontSize=13, fontWeight="bold", **side)
     given = rows.mark_text(dy=DROP + 3, fontSize=11, **side)
     return [
-        name.encode(x=alt.value(0), text="group:N", color=alt.value(INK)),
-        given.encode(x=alt.value(0), text="given:N", color=alt.value(MUTED)),
+        name.encode(x=alt.XValue(0), text="group:N", color=alt.ColorValue(INK)),
+        given.encode(x=alt.XValue(0), text="given:N", color=alt.ColorValue(MUTED)),
     ]
 
 

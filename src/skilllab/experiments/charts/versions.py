@@ -41,7 +41,7 @@ def _panels(skill: str, runs: pl.DataFrame, colour: str) -> list[Any]:
     axis = alt.Axis(labelAngle=-90 * is_crowded, labelExpr=f"{labels}[datum.value]")
     width = min(max(STEP * len(groups), LEAST_WIDTH), MOST_WIDTH)
     base = alt.Chart(alt.InlineData(groups), width=width, height=HEIGHT).encode(
-        x=alt.X("place:O", title=None, axis=axis), color=alt.value(colour)
+        x=alt.X("place:O", title=None, axis=axis), color=alt.ColorValue(colour)
     )
 
     def panel(title: str, about: str, y: alt.Y, *reach: str) -> Any:

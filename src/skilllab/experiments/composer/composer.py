@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from concurrent import futures
 from contextlib import contextmanager, suppress
 from typing import Any, Unpack
 
@@ -15,7 +14,6 @@ from skilllab.experiments.composer.agents import Agents
 from skilllab.experiments.composer.planner import Planner, Settings
 from skilllab.experiments.composer.saved import SavedGoals
 from skilllab.experiments.composer.work import TICK_SECONDS, Work
-from skilllab.runtime import background
 from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.stage import Stage
 from skilllab.store import Workspace
@@ -36,7 +34,7 @@ class Composer:
         self._folder = workspace.path / "composer"
         self._agents = Agents(workspace, self._folder)
         self._planner = Planner(workspace, stage, secrets, self._agents)
-        self._working: dict[int, futures.Future[None]] = {}
+        self._working: dict[int, Work] = {}
         self._is_closed = False
         self.goals = SavedGoals(workspace, self._planner, stage)
 
@@ -76,11 +74,13 @@ class Composer:
 
     def save(self, number: int, name: str) -> SavedGoal:
         """Keeps a slot's goal and settings under a name."""
-        saved = self.goals.keep(name, self._brief(self[number]))
+        brief = self._brief(self[number])
+        saved = self.goals.keep(name, brief)
         with suppress(BusyError), self._holding(number) as (held, slot):
-            if slot.waiting and slot.brief and _same(slot.brief, saved.brief):
-                plan = slot.plan and slot.plan.model_copy(update={"brief": saved.brief})
-                held.write(slot.model_copy(update={"brief": saved.brief, "plan": plan}))
+            if slot.brief == brief:  # its next runs are the saved goal's
+                named = {"brief": self.goals.brief(saved.name)}
+                plan = slot.plan and slot.plan.model_copy(update=named)
+                held.write(slot.model_copy(update={**named, "plan": plan}))
         return saved
 
     def clear(self, number: int) -> Slot:
@@ -104,7 +104,7 @@ class Composer:
             planning = Slot(number=number, state="planning", brief=slot.brief)
             attempt = self._planner.proposal(plan.brief)
             work = self._begin(held, planning, attempt, lambda run: _proposed(planned, plan, run))
-        work.result()
+        work.join()
         if (slot := self[number]).plan is None:
             raise UsageError(slot.message or f"Slot {number} has changed meanwhile.")
         return slot.plan
@@ -157,9 +157,10 @@ class Composer:
         """Stops what this process runs, and stores those runs."""
         self._is_closed = True
         for number, work in [*self._working.items()]:
-            if not work.done():
+            if work.is_alive():
                 self.cancel(number)
-        futures.wait([*self._working.values()])
+        for work in [*self._working.values()]:
+            work.join()
 
     def __getitem__(self, number: int) -> Slot:
         return self._files(number).read()
@@ -191,11 +192,11 @@ class Composer:
 
     def _begin(
         self, held: SlotFiles, slot: Slot, attempt: Attempt, conclude: Callable[[Run], Slot]
-    ) -> futures.Future[None]:
+    ) -> Work:
         held.write(slot)
         held.keep()
-        work = background.submit(Work(self._stage, held, slot, attempt, conclude).do())
-        self._working[slot.number] = work
+        work = self._working[slot.number] = Work(self._stage, held, slot, attempt, conclude)
+        work.start()
         return work
 
     def _files(self, number: int) -> SlotFiles:
@@ -252,7 +253,3 @@ def _proposed(planned: Slot, plan: Plan, run: Run) -> Slot:
 
 def _was_stopped(run: Run) -> bool:
     return bool(run.error and run.error.code == "stopped")
-
-
-def _same(one: Brief, other: Brief) -> bool:
-    return one.model_copy(update={"saved_as": other.saved_as}) == other

@@ -34,8 +34,8 @@ class SavedGoals(Mapping[str, SavedGoal]):
         require("name", name, str, "text")
         if not 0 < len(name := name.strip()) <= NAME_LIMIT:
             raise UsageError(f"Give the goal a name of 1 to {NAME_LIMIT} characters.")
-        named = brief.model_copy(update={"saved_as": name})
-        return self._shelf.save(SavedGoal(name=name, brief=named))
+        unnamed = brief.model_copy(update={"saved_as": None})
+        return self._shelf.save(SavedGoal(name=name, brief=unnamed))
 
     def brief(self, name: str) -> Brief:
         """What to run for it."""
@@ -43,7 +43,7 @@ class SavedGoals(Mapping[str, SavedGoal]):
             raise UsageError(
                 f"{name!r} is archived. Restore it first: lab.goals.archive({name!r}, False)."
             )
-        return saved.brief
+        return saved.brief.model_copy(update={"saved_as": saved.name})
 
     def plan(self, name: str) -> Plan:
         """For `composer.start`. It opens no page and asks no model."""

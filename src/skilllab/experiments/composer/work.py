@@ -1,15 +1,17 @@
 """An attempt in a slot: it keeps the slot's files up to date, and heeds a cancel from anywhere."""
 
-import asyncio
 import logging
+import threading
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent import futures
 
 from skilllab.core.composing import Slot
 from skilllab.core.errors import SkillLabError
 from skilllab.core.run import Run
 from skilllab.experiments.glimpses import latest_step, picture
 from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.background import submit, wait
 from skilllab.runtime.stage import Stage
 from skilllab.store.composer import SlotFiles
 
@@ -17,52 +19,55 @@ TICK_SECONDS = 0.1
 PICTURE_SECONDS = 0.25
 
 
-@dataclass
-class Work:
-    stage: Stage
-    held: SlotFiles
-    slot: Slot
-    attempt: Attempt
-    conclude: Callable[[Run], Slot]
-    """Deals with the run, and gives the slot as it is to be left. It blocks."""
+class Work(threading.Thread):
+    """Releases the slot at its end. `conclude` deals with the run, and gives the slot to leave."""
 
-    async def do(self) -> None:
-        """Releases the slot at the end, whatever happens."""
+    def __init__(
+        self,
+        stage: Stage,
+        held: SlotFiles,
+        slot: Slot,
+        attempt: Attempt,
+        conclude: Callable[[Run], Slot],
+    ) -> None:
+        super().__init__(daemon=True)  # closing the lab ends it, also as the process exits
+        self._stage = stage
+        self._held = held
+        self._slot = slot
+        self._attempt = attempt
+        self._conclude = conclude
+
+    def run(self) -> None:
         try:
-            try:
-                run = await self._follow()
-                await asyncio.to_thread(self.held.show, run.screenshot)
-                ended = await asyncio.to_thread(self.conclude, run)
-            except Exception as error:  # nobody waits for this task, so the slot must tell
-                if not isinstance(error, SkillLabError):
-                    logging.getLogger("skilllab").exception("Slot %s failed", self.slot.number)
-                failed = {"state": "failed", "message": str(error) or repr(error), "run": None}
-                ended = self.slot.model_copy(update=failed)
-            await asyncio.to_thread(self.held.write, ended)
+            run = self._follow()
+            ended = self._conclude(run)
+            self._held.show(run.screenshot)
+            self._held.write(ended)
+        except Exception as error:  # nobody may be waiting, so the slot must tell
+            if not isinstance(error, SkillLabError):
+                logging.getLogger("skilllab").exception("Slot %s failed", self._slot.number)
+            failed = {"state": "failed", "message": str(error) or repr(error)}
+            self._held.write(self._slot.model_copy(update=failed))
         finally:
-            self.held.release()
+            self._held.release()
 
-    async def _follow(self) -> Run:
-        running = asyncio.create_task(self.stage.run(self.attempt))
-        filming = asyncio.create_task(self._film(running))
+    def _follow(self) -> Run:
+        held, running = self._held, submit(self._stage.run(self._attempt))
+        said, shown, due = "", None, 0.0
         try:
-            while not running.done():
-                session = self.attempt.session
-                if session and self.held.is_cancelled:
-                    await session.stop_run()
-                if (latest := latest_step(session)) and latest != self.slot.message:
-                    self.slot = self.slot.model_copy(update={"message": latest})
-                    await asyncio.to_thread(self.held.write, self.slot)
-                await asyncio.wait([running], timeout=TICK_SECONDS)
+            while not futures.wait([running], TICK_SECONDS).done:
+                if (latest := wait(self._tick(held.is_cancelled))) and latest != said:
+                    held.write(self._slot.model_copy(update={"message": (said := latest)}))
+                if time.monotonic() >= due and held.is_watched and not held.is_cancelled:
+                    if (jpeg := wait(picture(self._attempt.session))) and jpeg != shown:
+                        held.show(shown := jpeg)
+                    due = time.monotonic() + PICTURE_SECONDS
             return running.result()
         finally:
             running.cancel()
-            await asyncio.gather(running, filming, return_exceptions=True)
 
-    async def _film(self, running: asyncio.Task[Run]) -> None:
-        last = None
-        while not running.done():
-            jpeg = await picture(self.attempt.session) if self.held.is_watched else None
-            if jpeg and jpeg != last:
-                await asyncio.to_thread(self.held.show, last := jpeg)
-            await asyncio.wait([running], timeout=PICTURE_SECONDS)
+    async def _tick(self, is_cancelled: bool) -> str:
+        session = self._attempt.session
+        if session and is_cancelled:
+            await session.stop_run()
+        return latest_step(session)
