@@ -107,6 +107,12 @@ def test_dates_and_choices_arrive_as_the_skill_spells_them(tmp_path):
     rows = [["day", "size"], [(date(2027, 1, 2), "dd/mm/yyyy"), "LARGE"]]
     path = workbook(tmp_path / "rows.xlsx", Days=rows)
     assert read_rows(path, schema) == [{"day": "2027-01-02", "size": "Large"}]
+    (path := tmp_path / "rows.csv").write_text("day\n1/2/2027\n31.12.2027\n2 Mar 2027\n")
+    days = [row["day"] for row in read_rows(path, schema)]
+    assert days == ["2027-02-01", "2027-12-31", "2027-03-02"]
+    path.write_text("day\n1/2/2027\n2027-12-31\n")
+    with pytest.raises(UsageError, match="row 2: '1/2/2027' could be 2027-01-02 or 2027-02-01"):
+        read_rows(path, schema)
 
 
 def test_text_stays_text_in_a_saved_csv(tmp_path):

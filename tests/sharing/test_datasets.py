@@ -10,7 +10,7 @@ import skills_ref
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from shared_files import files_in, public_skill, state_of
-from stored import a_demo, a_run
+from stored import a_demo, a_run, python
 
 import skilllab as sl
 from skilllab.core.demo import Scene
@@ -206,3 +206,18 @@ def test_any_values_come_back_equal(new_lab, name, text, data, picture, zipped):
         assert (theirs.skills, theirs.demos) == (mine.skills, mine.demos)
         assert list(theirs.runs) == list(mine.runs)
         assert skills_ref.validate(theirs.skills.folder(name)) == []
+
+
+def test_a_bad_row_of_a_table_stops_a_dispatch_before_any_run(stocked, tmp_path):
+    (tmp_path / "rows.csv").write_text("Query;Note\nmug;\n;forgotten\n")
+    with pytest.raises(sl.UsageError, match="row 3, column 'Query': it is empty"):
+        stocked.dispatch("find", tmp_path / "rows.csv")
+    assert len(stocked.runs) == 3
+
+
+def test_two_processes_that_load_at_once_add_everything_once(stocked, new_lab, tmp_path):
+    exported, lab = stocked.export(tmp_path / "out"), new_lab()
+    code = "import sys, skilllab as sl; print(sl.Lab(sys.argv[1]).load(sys.argv[2]).added)"
+    loaders = [python(code, lab.path, exported.path) for _ in range(2)]
+    assert sorted(int(loader.communicate()[0]) for loader in loaders) == [0, 8]
+    assert (list(lab.skills), len(lab.runs)) == (["find", "other"], 3)

@@ -61,7 +61,7 @@ def test_a_recording_becomes_a_skill_with_its_passwords_as_secrets(lab, start_se
         click(["aria/Name"], ["#name"]),
         *(change("A", ["#name"]), *key("Shift"), *key("Backspace"), change("Ada", ["#name"])),
         *key("Tab"),
-        *(change("hun", "#k"), change("hunter2-long", "#k")),
+        *(change("hun", "#k"), change("hunter2-long", "#k"), click("text/hunter2-long", "#k")),
         change("tok-123456789", ['aria/API token[role="textbox"]']),
         *(click(["#plan"]), change("2", ["xpath///*[@id='plan']"])),
         *(

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
 
 from pydantic_core import to_jsonable_python
@@ -28,6 +29,7 @@ NUMBERS = {
 }
 """How a number is written, for each decimal mark."""
 TYPOGRAPHY = str.maketrans("\u2212\u2019", "-'", "$€£¥")
+DATES = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 MAX_DIGITS = 100
 
 
@@ -47,6 +49,8 @@ def cast_column(cells: dict[int, Json], schema: dict[str, Json], points: bool) -
     types = {declared} if isinstance(declared, str) else set(declared)
     if types & {"number", "integer"} and "string" not in types:
         return _numbers(cells, points)
+    if schema.get("format") == "date":
+        return _dates(cells)
     return {row: _cast(cell, types, schema) for row, cell in cells.items()}
 
 
@@ -80,6 +84,32 @@ def _without_gaps(cell: Json) -> Json:
     if isinstance(cell, dict):
         return {name: _without_gaps(value) for name, value in cell.items() if value is not None}
     return list(map(_without_gaps, cell)) if isinstance(cell, list) else cell
+
+
+def _dates(cells: dict[int, Json]) -> dict[int, Json]:
+    """A cell such as 01/02/2027 is read in the order that the rest of its column uses."""
+    readings = {text: _days(text) for text in set(map(str, cells.values()))}
+    orders = {form for found in readings.values() if len(found) == 1 for form in found}
+    dates = dict(cells)
+    for row, cell in cells.items():
+        found = readings[str(cell)]
+        days = {day for form, day in found.items() if form in orders} or set(found.values())
+        if len(days) > 1:
+            raise AmbiguousError(
+                f"row {row}: {cell!r} could be {' or '.join(sorted(days))}. Write one of those."
+            )
+        dates[row] = days.pop() if days else cell
+    return dates
+
+
+def _days(cell: str) -> dict[str, str]:
+    """The date that a cell means, for each form under which it is one."""
+    text = " ".join(re.split(r"[\s,./-]+", re.sub(r"[ T]00:00(:00)?$", "", cell.strip())))
+    days = {}
+    for form in DATES:
+        with suppress(ValueError):
+            days[form] = datetime.strptime(text, form).date().isoformat()
+    return days
 
 
 def _numbers(cells: dict[int, Json], points: bool) -> dict[int, Json]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from skilllab.core.protocol import Protocol
 from skilllab.core.site import Site
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
-from skilllab.lab.base import Base
+from skilllab.lab.teaching import Teaching
 from skilllab.page import Page
 from skilllab.runtime.background import wait
 from skilllab.sharing import reading
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from ipywidgets import Widget
 
 
-class Sharing(Base):
+class Sharing(Teaching):
     @property
     def protocols(self) -> Protocols:
         """The procedures that were loaded from others' SKILL.md files, by name."""
@@ -106,13 +107,13 @@ class Sharing(Base):
         flows = [recording] if isinstance(recording, Flow) else reading.read(recording).flows
         if not flows:
             raise UsageError(f"{recording} is no file of Chrome's Recorder. Use lab.load for it.")
-        if isinstance(site, Page):
-            return wait(Replay(flows[0], site.session).demo(goal, inputs or {}, name))
-        opening = self._stage.open(
-            site or first_address(flows[0]), None, login, sandbox=False, headed=False
-        )
-        with Page(wait(opening)) as page:
-            return self.replay(flows[0], page, goal=goal, inputs=inputs, name=name)
+        with ExitStack() as opened:
+            page = site
+            if not isinstance(page, Page):
+                where = page or first_address(flows[0])
+                page = opened.enter_context(self.open(where, login=login))
+            replay = Replay(flows[0], page.session)
+            return wait(replay.demo(goal, inputs or {}, name, arrived=site is None))
 
     def library(self, shared: str | os.PathLike[str] | None = None) -> "Widget":
         """A widget that searches this workspace's skills and those in a folder of datasets."""

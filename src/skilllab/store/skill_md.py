@@ -1,5 +1,6 @@
 """Reading SKILL.md leniently, and keeping a person's edits when it is written again."""
 
+import io
 import json
 import re
 from contextlib import suppress
@@ -19,7 +20,7 @@ BARE_VALUE = re.compile(r"""^([\w-]+): +(?!["'|>])(\S.*(?:\n +\S.*)*)$""", re.MU
 
 def decode(content: bytes, path: PurePath) -> str:
     try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n")
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise files.refusal(path, "It is not UTF-8 text") from None
 

@@ -43,10 +43,10 @@ class FlowStep(BaseModel, frozen=True, defer_build=True):
     number: int
     """Its place in the file, from 1."""
     type: str
-    url: str | None = Field(default=None, repr=False)
+    url: str | None = None
     selectors: tuple[Chain, ...] | None = Field(default=None, min_length=1, max_length=50)
-    value: str | None = Field(default=None, repr=False)
-    key: str | None = Field(default=None, repr=False)
+    value: str | None = None
+    key: str | None = None
     held: tuple[str, ...] = ()
     """The modifier keys that were down."""
     button: str = "primary"
@@ -59,8 +59,13 @@ class FlowStep(BaseModel, frozen=True, defer_build=True):
     properties: dict[str, Json] = {}
 
     def __str__(self) -> str:
-        chain = self.selectors[0] if self.selectors else ()
-        return f"{self.type} {brief(' > '.join(chain)) if chain else ''}".strip()
+        """A field's text/ selector is what it held, so that is not shown either."""
+        chains = (" > ".join(chain) for chain in self.selectors or ())
+        chain = next((each for each in chains if "text/" not in each), "")
+        return f"{self.type} {brief(chain) if chain else ''}".strip()
+
+    def __repr__(self) -> str:
+        return f"<Step {self.number}: {self}>"
 
 
 class Outline(BaseModel, defer_build=True):

@@ -45,11 +45,16 @@ class Replay:
         self._toggled: Control | None = None
         """The box or radio button that the last step clicked."""
 
-    async def demo(self, goal: str | None, inputs: Mapping[str, Json], name: str | None) -> Demo:
+    async def demo(
+        self, goal: str | None, inputs: Mapping[str, Json], name: str | None, *, arrived: bool
+    ) -> Demo:
+        """With `arrived`, the page was opened at the first address, which may work only once."""
         flow, session = self._flow, self._session
         steps = list(flow.steps)
         if steps and steps[0].type == "navigate":
-            await self._attempt(steps.pop(0), None)
+            opening = steps.pop(0)
+            if not arrived:
+                await self._attempt(opening, None)
         # A declared input names a secret that was typed, or gives it another value.
         secrets = {n: value for n, value in flow.passwords.items() if value not in inputs.values()}
         given = secrets | dict(inputs)
