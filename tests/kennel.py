@@ -16,7 +16,8 @@ const tool = (name, readOnlyHint, execute) => document.modelContext.registerTool
   name, description: name, annotations: {readOnlyHint}, execute, inputSchema: {type: "object"}});
 tool("list_dogs", true, async () => (await fetch("/dogs")).json());
 tool("feed", false, async ({id}) => {
-  await fetch("/feed", {method: "POST", body: new URLSearchParams({dog: id})});
+  const reply = await fetch("/feed", {method: "POST", body: new URLSearchParams({dog: id})});
+  if (!reply.ok) throw new Error(await reply.text());
   return {fed: id};
 });
 </script>"""

@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from asking import Errand
 from kennel import Kennel, reworded, shopper
+from providers import call
 from teaching import teach
 
 import skilllab as sl
@@ -258,3 +260,64 @@ def test_it_survives_a_restart_and_follows_another_process(tmp_path):
         subprocess.run([sys.executable, "-c", revoke], check=True)
         page.evaluate("gone.then(() => {})")
         assert name not in page.evaluate(NAMES)
+
+
+def test_an_agent_is_asked_once_for_the_whole_skill(lab, buy, start_server):
+    name = publish(lab, buy)
+    with lab.open("market", seed=1) as page:
+        errand = Errand(lab, start_server, page, call(name, **LAMP))
+        request = lab.decisions.next(60)
+        assert (request.caller, page.state["cart"]) == ("agent", [])
+        assert "Lamp" in str(request.changes)
+        lab.approve(request)
+        assert errand.run.ok and "cart_total" in errand.told[0]
+        assert len(page.state["cart"]) == 1
+
+
+def test_a_recording_keeps_the_steps_of_a_published_skill_and_not_the_call_to_it(lab, buy):
+    name = publish(lab, buy)
+    with lab.open("market", seed=1) as page, page.record() as recording:
+        page.call(name, LAMP)
+    assert [step.tool for step in recording.demo.steps] == ["search_products", "add_to_cart"]
+
+
+def test_a_caller_gets_a_run_id_even_if_the_navigation_was_not_foreseen(lab, serve):
+    html = """<script>document.modelContext.registerTool({name: "leave", description: "Leaves.",
+      execute() { if (sessionStorage.far) location = "?far"; return {left: true} }});
+      if (location.search) document.write("<button>Arrived</button>")</script>"""
+    site = sl.Site(serve({"index.html": html}), "door", sandbox=True)
+    name = publish(lab, teach(lab, site, lambda page: page.call("leave")))
+    with lab.open(site, sandbox=True) as page:
+        page.evaluate("sessionStorage.far = 1")
+        page.evaluate(f"""async () => {{
+          await ({CALL})({json.dumps([name, {}])});
+          answer.then((told) => sessionStorage.told = told.run_id);
+        }}""")
+        page.click("Arrived")
+        fetch = {"run_id": page.evaluate("sessionStorage.told")}
+        assert ask(page, "skilllab.get_result", fetch)["result"] == {"left": True}
+
+
+def test_approval_allows_for_data_that_verifying_used_up_but_not_for_a_broken_site(
+    lab, start_server
+):
+    kennel, hungry = Kennel(start_server), lambda dog: not kennel.meals[dog]
+
+    def dogs(_):
+        return json.dumps({"dogs": [{"id": dog} for dog in kennel.meals if hungry(dog)]})
+
+    def feed(page, dog):
+        page.call("list_dogs")
+        page.call("feed", {"id": dog})
+
+    kennel.server.files["dogs"] = dogs
+    skill = teach(lab, kennel.url + "tools.html", feed, {"dog": "Fido"}, {"dog": "Rex"})
+    listed = {"do": "call", "tool": "list_dogs"}
+    luna = {"do": "expect_result", "path": "dogs", "contains": {"id": "Luna"}}
+    suite = [{"name": "Luna", "steps": [listed, luna, {"do": "run", "inputs": {"dog": "Luna"}}]}]
+    publish(lab, skill, suite, allow_writes=True)
+    assert kennel.meals["Luna"] == 1
+    lab.revoke(skill)
+    kennel.server.files["tools.html"] = "<h1>Kennel</h1>"
+    with pytest.raises(sl.UsageError, match=r"Verified again.*no such tool"):
+        lab.approve(lab.revert(skill))

@@ -155,3 +155,63 @@ def test_a_suite_that_is_edited_into_nonsense_names_its_file(lab, buy):
     lab.suites.path(skill.name).write_text(json.dumps(bare))
     with pytest.raises(sl.StoreError, match=r"suite\.json.*no assertion"):
         lab.verify(skill)
+
+
+def test_djangos_data_is_the_same_after_verifying(lab, admin):
+    def rename(page, name, email):
+        page.click(name)
+        page.fill("Email:", email)
+        page.click("Save")
+
+    names = [name for (name,) in admin.sql("select name from crm_customer order by id desc")]
+    lessons = [{"name": name, "email": f"{at}@example.org"} for at, name in enumerate(names[:2])]
+    skill = teach(lab, f"{admin.url}crm/customer/", rename, *lessons, login="clerk")
+    admin.sql("update crm_customer set email = 'old@example.org'")
+    tables = [name for (name,) in admin.sql("select name from sqlite_master where type = 'table'")]
+    before = [admin.sql(f"select * from {table}") for table in tables]
+    report = lab.verify(skill)
+    assert statuses(report) == [*[("demonstration", "unproved")] * 2, ("no match", "passed")]
+    assert [admin.sql(f"select * from {table}") for table in tables] == before
+
+    report = lab.verify(skill, allow_writes=True)
+    assert report.ok, report.reason
+    assert {"0@example.org", "1@example.org"} < {email for _, email, *_ in admin.customers()}
+
+
+def test_a_skill_that_writes_before_it_finds_no_match_fails(lab, buy):
+    program = buy.program.model_dump(mode="json")
+    lamp = {"kind": "const", "value": lab.run(buy, MUG["inputs"]).steps[-1].arguments["product_id"]}
+    eager = {"kind": "call", "tool": "add_to_cart", "arguments": {"product_id": lamp}}
+    report = lab.verify(buy.edited(program | {"steps": [eager, *program["steps"]]}))
+    assert report.cases[-1].kind == "no match" and "It changed" in report.cases[-1].reason
+
+
+def test_without_the_opt_in_a_run_is_held_to_the_demonstrations_choices(lab, start_server):
+    kennel = Kennel(start_server)
+    skill = kennel.teach(lab, sl.Site(kennel.url, "kennel-forms", sandbox=True))
+    assert lab.verify(skill).ok
+    muddled = lab.verify(skill.changed(examples=({"dog": "Luna"}, {"dog": "Rex"})))
+    assert not muddled.ok and "which the demonstration did not" in muddled.reason
+
+
+def test_a_site_in_browser_storage_is_proved_without_a_sandbox(lab, serve):
+    html = """<label>Note <input id=note></label><button onclick="add()">Add</button><ul id=list></ul>
+    <script>const notes = JSON.parse(localStorage.notes ?? "[]");
+    const draw = () => list.innerHTML = notes.map((text) => `<li class=note>${text}`).join("");
+    function add() { notes.push(note.value); localStorage.notes = JSON.stringify(notes); draw() }
+    draw()</script>"""
+
+    def add(page, note):
+        page.fill("Note", note)
+        page.click("Add")
+
+    skill = teach(lab, serve({"index.html": html}), add, {"note": "Milk"}, {"note": "Bread"})
+    steps = [
+        {"do": "run", "inputs": {"note": "Eggs"}},
+        {"do": "restart"},
+        {"do": "expect_state", "path": "notes", "equals": ["Eggs"]},
+        {"do": "expect_count", "of": ".note", "equals": 1},
+    ]
+    report = lab.verify(skill, [{"name": "kept", "steps": steps}])
+    assert report.ok, report.reason
+    assert [case.kind for case in report.cases] == ["demonstration", "demonstration", "suite"]

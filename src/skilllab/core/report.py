@@ -112,7 +112,7 @@ class Report(Value):
         if self.ok:
             return ""
         reasons = [str(c) for c in self.cases if c.required and c.status == self.status]
-        return " ".join(reasons) or "There is no required case to prove it by."
+        return "\n".join(reasons) or "There is no required case to prove it by."
 
     def __repr__(self) -> str:
         passed = sum(case.status == "passed" for case in self.cases)

@@ -184,7 +184,7 @@ class Suite(Value):
 
     def __init__(self, cases: Sequence[Case | Mapping[str, Json]] = (), **others: Any) -> None:
         try:
-            super().__init__(cases=cases, **others)
+            super().__init__(**others | {"cases": cases})
             json.dumps(self.model_dump(), allow_nan=False)
         except ValidationError as error:
             raise UsageError(f"The suite is not valid. {placed(error)}") from None

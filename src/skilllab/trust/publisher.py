@@ -74,15 +74,15 @@ class Publisher(ABC):
         self._check(edition)
         report = await asyncio.to_thread(self._passing_report, edition)
         passed = sum(case.status == "passed" for case in report.cases)
-        words = ("Go back to", "Publish")[not going_back], edition.name, edition.version
+        verb = "Go back to" if going_back else "Publish"
         request = Request(
             kind=f"publish {self.noun}",
-            title="{} {}, version {}".format(*words),
+            title=f"{verb} {edition.name}, version {edition.version}",
             caller=caller,
             site=edition.site,
             operation={
                 "edition": edition.model_dump(mode="json"),
-                "sources": self.sources(edition),
+                "sources": await asyncio.to_thread(self.sources, edition),
                 "replaces": self._live_hash(edition.name),
                 "going_back": going_back,
             },
@@ -137,13 +137,13 @@ class Publisher(ABC):
     async def _publish(self, request: Request) -> Json:
         asked = request.operation
         edition = Edition.model_validate(asked["edition"])
-        self._check_unedited(edition, asked)
+        await asyncio.to_thread(self._check_unedited, edition, asked)
         passed = await asyncio.to_thread(self._passing_report, edition)
         live = None if asked["going_back"] else self.publications.live(edition.name)
         for case in (await self._report(edition, live, writes=False)).cases:
             if case.required and not case.bears_out(passed.twin(case)):
                 raise UsageError(f"{edition.name} was not published. Verified again, {case}")
-        self._check_unedited(edition, asked)
+        await asyncio.to_thread(self._check_unedited, edition, asked)
         await asyncio.to_thread(self.publications.release, edition)
         await self.announce()
         return {"published": edition.name, "version": edition.version}

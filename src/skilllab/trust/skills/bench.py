@@ -137,6 +137,7 @@ def _left_behind(run: Run, sent: list[Outgoing]) -> list[str]:
     """Its writes, but for the one that was refused, signing in and searching."""
     done = run.steps[:-1] if run.error and run.error.code != "no_match" else run.steps
     calls = [step for step in done if step.kind == "call" and not (step.error or step.read_only)]
+    writes: list[tuple[str, Json]]
     writes = [(str(c), c.arguments) for c in calls if not READS.search(c.tool)]
     writes += [(f"{each.method} {path_of(each.url)}", [each.url, each.fields]) for each in sent]
     return [words for words, given in writes if not HARMLESS.search(text_of(given))]

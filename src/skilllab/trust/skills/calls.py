@@ -38,7 +38,7 @@ class PublishedAttempt(SkillAttempt):
         first = next(iter(self.skill.program.steps))
         if isinstance(first, CallTool) and any(tool.name == first.tool for tool in session.tools):
             return False
-        return _place(session.context.tab.main.url) != _place(self.order.url)
+        return place(session.context.tab.main.url) != place(self.order.url)
 
     async def perform(self, session: Session) -> Json:
         world = self.world("skill", self.order.timeout)
@@ -117,5 +117,5 @@ class Underway:
         return self.attempt.is_waiting and self.attempt.request_id is not None
 
 
-def _place(url: str) -> tuple[str, str]:
+def place(url: str) -> tuple[str, str]:
     return origin_of(url), urlsplit(url).path or "/"

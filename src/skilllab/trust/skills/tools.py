@@ -101,7 +101,7 @@ class PublishedTools:
         site, live = session.site, self._publisher.live()
         self._offered[session] = [(f, site.origin) for f in live if f.skill.start.site == site.name]
         session.host.put(GROUP, self._tools(session))
-        session.changed.connect(lambda: session.closed and self._refresh_soon())
+        session.changed.connect(lambda: self._refresh_soon() if session.closed else None)
         self._unwatch = self._unwatch or self._desk.watch(self._refresh_soon)
         self._refresh_soon()
 
