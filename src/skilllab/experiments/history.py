@@ -10,28 +10,17 @@ from skilllab.store.shelf import missing
 
 def stored_results(runs: Runs, name: str) -> Results:
     """The last run of each trial of the present tasks and arms, by seed, repeat, task and arm."""
+    from skilllab.experiments.frames import counted_trials
+
     known = runs.experiments()
     if not isinstance(name, str) or name not in known:
         raise missing("experiment", name, list(known))
     experiment = known[name]
-    pairs = [
-        (task, version, arm, record.version)
-        for task, version in experiment.tasks.items()
-        for arm, record in experiment.arms.items()
-    ]
-    places = {pair: place for place, pair in enumerate(pairs)}
-    left_out = {task: experiment.left_out(task) for task in experiment.tasks}
-    columns = ("id", "seed", "repeat", "task", "task_version", "arm", "arm_version")
-    latest = runs.latest(name, columns)
-    found = sorted(
-        (seed, repeat, places[task, version, arm, arm_version], id)
-        for _, id, seed, repeat, task, version, arm, arm_version in latest
-        if (task, version, arm, arm_version) in places and seed not in left_out[task]
-    )
+    counted, has_others = counted_trials(runs, experiment)
     asked = {seed for call in experiment.calls for seed in call.seeds}
-    outdated = outdated_notes(runs, experiment) if len(found) < len(latest) else ()
+    outdated = outdated_notes(runs, experiment) if has_others else ()
     notes = (*left_out_notes(experiment, asked), *outdated)
-    return Results(runs, {place: run[-1] for place, run in enumerate(found)}, notes, experiment)
+    return Results(runs, dict(enumerate(counted["id"].to_list())), notes, experiment, counted)
 
 
 def left_out_notes(experiment: Experiment, seeds: Iterable[int]) -> Iterator[str]:

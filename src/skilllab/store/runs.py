@@ -138,13 +138,6 @@ class Runs:
             batch_of(experiment),
         )
 
-    def latest(self, experiment: str, columns: Sequence[str]) -> list[tuple[Any, ...]]:
-        """Columns of the last run of each of an experiment's trials, after that run's number."""
-        return self.query(
-            f"SELECT max(number), {', '.join(columns)} FROM runs WHERE batch = ? GROUP BY row",
-            batch_of(experiment),
-        )
-
     def experiments(self, name: str | None = None) -> dict[str, Experiment]:
         """Every definition, or the one of this name."""
         found = self.query("SELECT * FROM experiments WHERE name = coalesce(?, name)", name)
