@@ -15,6 +15,7 @@ Groups: TypeAlias = list[dict[str, Any]]
 WIDTH, ROW_HEIGHT, BAR = 230, 52, 16
 DROP = 9
 """Marks sit this far below the middle of their row, with their figures above them."""
+LEFT = alt.XValue(0)  # type: ignore[no-untyped-call]
 MAX_DOTS = 400
 """Over all rows. More runs than that are shown by their quantiles."""
 WIDE_RANGE = 30
@@ -129,7 +130,7 @@ def _bars(rows: alt.Chart) -> Any:
 
 def _labels(rows: alt.Chart, field: str) -> Any:
     text = rows.mark_text(align="left", dx=3, dy=-10, fontSize=12)
-    return text.encode(x=alt.XValue(0), text=f"{field}:N", color=alt.ColorValue(INK))
+    return text.encode(x=LEFT, text=f"{field}:N", color=alt.ColorValue(INK))
 
 
 def _names(rows: alt.Chart, groups: Groups) -> list[Any]:
@@ -139,8 +140,8 @@ def _names(rows: alt.Chart, groups: Groups) -> list[Any]:
     name = rows.mark_text(dy=DROP - lift, fontSize=13, fontWeight="bold", **side)
     given = rows.mark_text(dy=DROP + 3, fontSize=11, **side)
     return [
-        name.encode(x=alt.XValue(0), text="group:N", color=alt.ColorValue(INK)),
-        given.encode(x=alt.XValue(0), text="given:N", color=alt.ColorValue(MUTED)),
+        name.encode(x=LEFT, text="group:N", color=alt.ColorValue(INK)),
+        given.encode(x=LEFT, text="given:N", color=alt.ColorValue(MUTED)),
     ]
 
 
