@@ -17,6 +17,7 @@ from skilllab.core.values import Json
 
 SYSTEM = "You write applets. Reply with one JSON object, shaped like the example, and nothing else."
 REVISE = "Mend the applet. Give each field that changes, whole; the others are kept."
+WRITTEN = Applet.model_fields.keys() - {"name", "authorship"}
 
 
 def guide() -> str:
@@ -48,9 +49,9 @@ class AppletAuthor:
         def accept(given: Fields) -> None:
             fields.update(given.model_extra or {})
             named = name or _free(str(fields.get("name", "applet")), taken)
-            known = {key: fields[key] for key in fields.keys() & Applet.model_fields.keys()}
+            known = {key: fields[key] for key in fields.keys() & WRITTEN}
             try:
-                draft = Applet(**known | {"name": named, "authorship": None})
+                draft = Applet(named, **known)
                 report = self._verify(draft)
             except UsageError as error:
                 problem = str(error)

@@ -1,5 +1,6 @@
 """An ASGI application on a free loopback port, served by the running event loop."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,4 +40,10 @@ class Server:
         return f"http://{host}:{port}/"
 
     async def close(self) -> None:
+        connections = self._uvicorn.server_state.connections
+        # uvicorn fails on a WebSocket that its peer has just closed.
+        while closing := [each for each in connections if each.transport.is_closing()]:
+            for connection in closing:
+                connection.transport.abort()
+            await asyncio.sleep(0)
         await self._uvicorn.shutdown()
