@@ -33,7 +33,7 @@ def serve(
 
 
 def mcp(workspace: Workspace = WORKSPACE) -> None:
-    """Serve the lab's tools and skills to an MCP client, over stdio.
+    """Serve the lab's tools and skills over MCP, on stdio.
 
     For Gemini CLI: gemini mcp add skilllab skilllab mcp --workspace /path/to/my-lab
     """

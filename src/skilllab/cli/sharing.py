@@ -62,7 +62,7 @@ def load(
     workspace: Workspace = WORKSPACE,
     as_json: AsJson = False,
 ) -> None:
-    """Load a dataset, a SKILL.md or its folder, or a file of Chrome's Recorder.
+    """Load a dataset, a SKILL.md or a Chrome recording.
 
     It adds all or nothing, and overwrites nothing. Skills arrive unpublished and unverified.
     """

@@ -56,7 +56,7 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="The workspace to fill.")] = Path("demo-lab"),
     as_json: AsJson = False,
 ) -> None:
-    """Teach a skill on the bundled shop, run it headless, and save the chart."""
+    """Teach a skill on the bundled shop, run it, and plot it."""
     from skilllab.demo import run
 
     with redirect_stdout(sys.stderr if as_json else sys.stdout):

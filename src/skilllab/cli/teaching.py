@@ -66,7 +66,7 @@ def skills(
     workspace: Workspace = WORKSPACE,
     as_json: AsJson = False,
 ) -> None:
-    """List the skills, show one, or learn one from demonstrations."""
+    """List the skills, show one, or learn one."""
     from skilllab.serve.operations.skills import get_skill, get_skill_markdown, list_skills
 
     if demos and not name:
@@ -97,8 +97,9 @@ def verify(
     workspace: Workspace = WORKSPACE,
     as_json: AsJson = False,
 ) -> Exit:
-    """Try a skill's demonstrations, a case with no match, and its suite.
+    """Check that a skill works, without writing to a real server.
 
+    It tries the demonstrations, a case with no match, and the suite.
     It exits with 0 if the report passed, 1 if it failed, and 3 if it is unproved.
     """
     from skilllab.serve.operations.teaching import report_of

@@ -7,8 +7,6 @@ from skilllab.core.values import Json
 from skilllab.store import Workspace, files
 
 Topic: TypeAlias = Literal["view", "notice"]
-FRESH_SECONDS = 10
-"""A console that is opened later than this is told nothing."""
 
 
 def post(workspace: Workspace, topic: Topic, text: str, by: str) -> None:
@@ -18,6 +16,4 @@ def post(workspace: Workspace, topic: Topic, text: str, by: str) -> None:
 
 def latest(workspace: Workspace, topic: Topic) -> dict[str, Json] | None:
     path = workspace.path / "console" / f"{topic}.json"
-    if not path.exists() or time.time() - path.stat().st_mtime > FRESH_SECONDS:
-        return None
-    return files.read_fields(path)
+    return files.read_fields(path) if path.exists() else None

@@ -56,6 +56,7 @@ def dispatched(
 
     effect = "It only reads." if skill.read_only else "It will write, and will not ask again."
     doubt = ("No demonstration bears this skill out.",) * skill.unverified
+    steps = ("\n".join((f"{each.name}:", *each.step_lines())) for each in shown.all)
     return consented(
         client,
         as_shown,
@@ -63,7 +64,7 @@ def dispatched(
         title=title,
         site=skill.start.site,
         arguments=arguments,
-        notes=(effect, *doubt, *notes, shown.text),
+        notes=(effect, *doubt, *shown.powers, *notes, *steps),
     )
 
 

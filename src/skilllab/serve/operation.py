@@ -157,5 +157,6 @@ def _lean(schema: Json) -> Json:
 
 _NEEDLESS: list[tuple[str, Json]] = [
     ("additionalProperties", True),
-    *(("default", empty) for empty in (None, "", [], {})),
+    ("default", None),
+    ("default", ""),
 ]

@@ -21,6 +21,8 @@ def is_draft(client: Client, skill: Skill) -> bool:
     lab = client.lab
     if not (skill.authorship and NOTE in skill.authorship.notes):
         return False
+    if not client.may_see(skill.start, skill.origins):
+        return False
     is_used = any(skill.name in other.uses for other in lab.skills.values())
     if is_used or skill.name in client.publisher.publications:
         return False
@@ -39,20 +41,19 @@ def keep_skill(client: Client, skill: Skill, show: Callable[[Skill], Reply]) -> 
     old = client.lab.skills.get(skill.name)
     if old is None or old.version == skill.version or is_draft(client, old):
         return save()
-    texts = (frozen(client, each).text for each in (old, skill))
-    return _replacing(client, save, f"the skill {skill.name}", *texts, site=skill.start.site)
+    now, new = frozen(client, old).text, frozen(client, skill).text
+    return _replacing(client, save, f"the skill {skill.name}", now, new, skill.start.site)
 
 
 def keep_protocol(client: Client, protocol: Protocol, show: Callable[[Protocol], Reply]) -> Reply:
     protocols = client.lab.protocols
-    marked = protocol.model_copy(update={"extra": protocol.extra | {PROPOSED: client.name}})
     old = protocols.get(protocol.name)
+    if old is None or PROPOSED in old.extra:
+        return show(protocols.save(protocol.model_copy(update={"extra": {PROPOSED: client.name}})))
 
     def save() -> Reply:
-        return show(protocols.save(marked))
+        return show(protocols.save(protocol))
 
-    if old is None or PROPOSED in old.extra:
-        return save()
     return _replacing(client, save, f"the protocol {old.name}", _text(old), _text(protocol))
 
 

@@ -1,6 +1,7 @@
 """The console's server."""
 
 import secrets
+import time
 from html import escape
 from typing import TYPE_CHECKING, Self
 from urllib.parse import urlsplit
@@ -18,7 +19,6 @@ from skilllab.serve.client import Client
 from skilllab.serve.console.guard import FILES, Guard
 from skilllab.serve.console.socket import SocketOutlet
 from skilllab.serve.console.views import GuardedComposer, LiveLibrary, Shell, Tools
-from skilllab.sharing.library import Library
 from skilllab.sites.server import Server
 from skilllab.views.board import Board
 from skilllab.views.inbox import Inbox
@@ -70,7 +70,7 @@ class Console:
         console._links = {
             "tools": Tools(client),
             "views/shell": Shell(client),
-            "views/library": LiveLibrary(Library(workspace)),
+            "views/library": LiveLibrary(workspace),
             "views/runs": Board.of_workspace(workspace.runs),
             "views/composer": GuardedComposer(client),
             "views/decisions": Inbox(authority, console.origin),
@@ -106,7 +106,7 @@ class Console:
 
     async def _page(self, _: Request) -> HTMLResponse:
         script = f"{FILES}{self.token}/console/console.js"
-        page = render("console", sheets=assets.styles(*STYLES), script=script)
+        page = render("console", sheets=assets.styles(*STYLES), script=script, now=time.time())
         return HTMLResponse(page, headers=HEADERS)
 
     async def _link(self, socket: WebSocket) -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from skilllab.core.errors import SkillLabError
 from skilllab.core.values import Json
 from skilllab.serve.wire import sendable
 from skilllab.views.wiring import Wiring
@@ -33,7 +34,10 @@ class SocketOutlet:
         await self._socket.accept()
         tasks = {asyncio.create_task(self._send())}
         try:
-            await view.attach(self)
+            try:
+                await view.attach(self)
+            except SkillLabError as error:  # a damaged file; the other views may still work
+                self._outbox.put_nowait({"fault": str(error)})
             with suppress(ValueError, KeyError):  # what is not JSON text ends the link
                 async for message in self._socket.iter_json():
                     tasks.add(task := asyncio.create_task(self._answer(message)))

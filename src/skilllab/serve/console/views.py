@@ -10,6 +10,7 @@ from skilllab.serve.operation import Operation, Reply
 from skilllab.serve.operations import composer, saved_agents
 from skilllab.serve.toolset import Toolset
 from skilllab.sharing.library import Library
+from skilllab.store import Workspace
 from skilllab.views.composer import ComposerView
 from skilllab.views.library import LibraryView
 from skilllab.views.polling import Polled
@@ -50,21 +51,22 @@ class Shell(Polled):
         }
 
 
-class LiveLibrary(Polled, LibraryView):
-    """Lists the library again whenever any process has changed it."""
+class LiveLibrary(Polled):
+    """The library, listed again whenever any process has changed it."""
 
-    def __init__(self, library: Library) -> None:
-        LibraryView.__init__(self, library)
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._view = view = LibraryView(Library(workspace))
         self._listed: tuple[object, dict[str, Json]] = None, {}
+        super().__init__(view.preview, view.refresh)
 
     async def topics(self) -> dict[str, Json]:
         if (stamp := await asyncio.to_thread(self._stamp)) != self._listed[0]:
-            self._listed = stamp, await LibraryView.topics(self)
+            self._listed = stamp, await self._view.topics()
         return self._listed[1]
 
     def _stamp(self) -> object:
-        workspace = self._library.workspace
-        return catalog.stamp(workspace, "skills", "protocols"), len(workspace.runs)
+        return catalog.stamp(self._workspace, "skills", "protocols"), len(self._workspace.runs)
 
 
 class GuardedComposer(ComposerView):

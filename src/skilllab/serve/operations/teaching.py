@@ -70,7 +70,8 @@ def propose_tool_contract(
 ) -> Reply:
     """Proposes a skill, which must repeat the demonstrations, and saves it unpublished. Returns
     {name, input_schema, steps, questions}. If there are questions, propose again with answers. Go
-    on with run_candidate_tests. Replacing a person's skill returns {status: pending, request_id}."""
+    on with run_candidate_tests. Replacing a person's skill may give {status: pending, request_id}.
+    """
     visible = {demo.name: demo for demo in _demos(client)}
     with field("demos"):
         if unknown := [each for each in demos if each not in visible]:

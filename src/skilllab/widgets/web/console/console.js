@@ -51,14 +51,16 @@ function lost() {
 function followShell(link) {
   link.watch("shell", ({ name, pending }) => {
     fill(workspace, name);
-    fill(waiting, `${pending} waiting`);
+    fill(waiting, String(pending), h("span", {}, " waiting"));
     waiting.hidden = !pending;
     document.title = `${pending ? `(${pending}) ` : ""}${name} · skilllab`;
   });
+  /** @param {{at: number} | undefined} posted */
+  const isNew = (posted) => posted && posted.at > Number(document.body.dataset.opened);
   link.watch("view", (asked) => {
-    if (asked) location.hash = asked.text;
+    if (isNew(asked)) location.hash = asked.text;
   });
-  link.watch("notice", (said) => said && notice.say(h("b", {}, `${said.by}: `), said.text));
+  link.watch("notice", (said) => isNew(said) && notice.say(h("b", {}, `${said.by}: `), said.text));
 }
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
@@ -72,10 +74,13 @@ showCurrent();
 
 const main = h("main", {}, warning, notice.element, content);
 document.body.append(h("div", { class: "sl-root sl-widget sl-console" }, header, main));
-socketLink("views/shell", lost).then(followShell);
+notice.attempt(async () => followShell(await socketLink("views/shell", lost)));
 for (const [at, { route, make }] of VIEWS.entries()) {
-  socketLink(route, lost).then((link) => {
-    panes[at].append(make(link));
+  const fault = noticeBar();
+  panes[at].append(fault.element);
+  fault.attempt(async () => {
+    const link = await socketLink(route, lost);
+    fill(panes[at], make(link));
     if (route === "tools") header.append(toolBadge(link));
   });
 }

@@ -36,8 +36,13 @@ export function socketLink(route, lost) {
     Object.assign(topics, message.topics);
     for (const topic of Object.keys(message.topics)) emit(`change:${topic}`);
   });
-  return new Promise((resolve) => {
-    const linked = () => resolve(commLink(model, closed.signal, lost));
+  return new Promise((resolve, reject) => {
+    /** @param {MessageEvent} first */
+    const linked = (first) => {
+      const { fault } = JSON.parse(first.data);
+      if (fault) reject(new Error(fault));
+      else resolve(commLink(model, closed.signal, lost));
+    };
     socket.addEventListener("message", linked, { once: true });
   });
 }

@@ -1,0 +1,1 @@
+from faces import book, lab, taught  # noqa: F401

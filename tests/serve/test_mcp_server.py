@@ -1,0 +1,54 @@
+import hashlib
+
+from faces import LAMP, eventually, mcp, publish
+from mcp.extensions.skills.types import LIST_SKILLS, ListSkillsRequestParams
+from mcp.shared.subscriptions import ResourcesListChanged, ToolsListChanged
+
+import skilllab as sl
+from skilllab.serve.operations import OPERATIONS
+
+
+def test_the_official_client_lists_calls_reads_and_hears(lab):
+    lab.skills.save(lab.skills["buy"].changed(name="Café kaufen"))
+    page = lab.skills.path("buy").with_name("SKILL.md")
+    page.write_text(page.read_text() + "\nMind the budget.\n")
+    with mcp(lab) as call:
+        do, client = call.portal.call, call.client
+        assert call.tools.keys() == OPERATIONS.keys()
+        assert call.tools["list_skills"].annotations.read_only_hint
+        started = call("dispatch_skill", skill="buy", inputs=LAMP)
+        assert call("wait_for_run", run_id=started["run_id"])["status"] == "ok"
+        assert call("get_skill", skill=7)["error"]["field"] == "skill"
+
+        uris = [resource.uri for resource in do(client.list_resources).resources]
+        assert {"skill://buy/SKILL.md", "skill://sign/SKILL.md"} < set(uris) and len(uris) == 3
+        text = do(client.read_resource, "skill://buy/SKILL.md").contents[0].text
+        assert "{{query}}" in text and "Mind the budget." in text
+        entries = do(client.request, LIST_SKILLS, ListSkillsRequestParams()).skills
+        (digest,) = (e.resources[0].digest for e in entries if e.uri == "skill://buy/SKILL.md")
+        assert digest == f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+
+        listening = client.listen(tools_list_changed=True, resources_list_changed=True)
+        with call.portal.wrap_async_context_manager(listening) as events:
+            publish(lab, "buy")
+            assert do(anext, events) == ToolsListChanged()
+            assert call.tools.keys() - OPERATIONS.keys() == {"skilllab_buy", "skill_buy"}
+            assert call("skilllab_buy", **LAMP)["status"] == "done"
+            lab.revoke("buy")
+            assert do(anext, events) == ToolsListChanged()
+            assert call("skilllab_buy", **LAMP)["error"]["code"] == "tool_missing"
+            lab.skills.delete("sign")
+            assert do(anext, events) == ResourcesListChanged()
+
+
+def test_a_client_that_shakes_hands_is_told_too(lab):
+    with mcp(lab, mode="legacy") as call:
+        assert call.client.server_capabilities.tools.list_changed
+        files = {"references/terms.md": b"30 days"}
+        lab.protocols.save(sl.Protocol("refund", "Half an emoji: \ud83d", "Ask.", files=files))
+        lab.protocols.save(sl.Protocol("return", "For returns.", "Ask.", files=files))
+        told = {f"notifications/{kind}/list_changed" for kind in ("tools", "resources")}
+        eventually(lambda: told <= set(call.heard))
+        assert "skill_refund" in call.tools and call("skill_return") == {"text": "Ask."}
+        read = call.portal.call(call.client.read_resource, "skill://return/references/terms.md")
+        assert read.contents[0].text == "30 days"
