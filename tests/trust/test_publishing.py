@@ -281,7 +281,7 @@ def test_a_recording_keeps_the_steps_of_a_published_skill_and_not_the_call_to_it
     assert [step.tool for step in recording.demo.steps] == ["search_products", "add_to_cart"]
 
 
-def test_a_caller_gets_a_run_id_even_if_the_navigation_was_not_foreseen(lab, serve):
+def test_the_result_can_be_fetched_even_if_the_navigation_was_not_foreseen(lab, serve):
     html = """<script>document.modelContext.registerTool({name: "leave", description: "Leaves.",
       execute() { if (sessionStorage.far) location = "?far"; return {left: true} }});
       if (location.search) document.write("<button>Arrived</button>")</script>"""
@@ -289,13 +289,9 @@ def test_a_caller_gets_a_run_id_even_if_the_navigation_was_not_foreseen(lab, ser
     name = publish(lab, teach(lab, site, lambda page: page.call("leave")))
     with lab.open(site, sandbox=True) as page:
         page.evaluate("sessionStorage.far = 1")
-        page.evaluate(f"""async () => {{
-          await ({CALL})({json.dumps([name, {}])});
-          answer.then((told) => sessionStorage.told = told.run_id);
-        }}""")
+        begin(page, name, {})
         page.click("Arrived")
-        fetch = {"run_id": page.evaluate("sessionStorage.told")}
-        assert ask(page, "skilllab.get_result", fetch)["result"] == {"left": True}
+        assert ask(page, "skilllab.get_result", {})["result"] == {"left": True}
 
 
 def test_approval_allows_for_data_that_verifying_used_up_but_not_for_a_broken_site(

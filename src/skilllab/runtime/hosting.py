@@ -32,8 +32,6 @@ class Asked:
     caller: Caller
     """The lab's own callers never go through the page, so a script cannot pass for one."""
     tab: Tab
-    if_cut_off: Callable[[Json], None]
-    """Leaves an answer for a caller in the page, to be given if its document goes first."""
 
 
 @dataclass(frozen=True)
@@ -176,34 +174,28 @@ class Host:
             task.add_done_callback(self._calls.discard)
 
     async def _answer(self, tab: Tab, realm: Realm, call: Message) -> None:
-        def tell(function: str, answer: Json) -> None:
-            realm.post(f"{function}({call['id']}, {json.dumps(json.dumps(answer))})")
-
-        if_cut_off = partial(tell, "answerIfCutOff")
+        """A failure goes as a result, since WebMCP would keep a thrown message from the caller."""
+        answer = _failure("It was cut off.")
         try:
-            result = await self._handle(tab, call["tool"], call["input"], "page", if_cut_off)
-        except SkillLabError as error:  # WebMCP would keep a thrown message from the caller
-            said = error.reason if isinstance(error, ToolError) else str(error)
-            result = {"isError": True, "content": [{"type": "text", "text": said}]}
-        except BaseException:
-            tell("answerCall", {"isError": True, "content": []})
-            raise
-        tell("answerCall", result)
+            answer = await self._handle(tab, call["tool"], call["input"], "page")
+        except SkillLabError as error:
+            answer = _failure(error.reason if isinstance(error, ToolError) else str(error))
+        finally:
+            realm.post(f"answerCall({call['id']}, {json.dumps(json.dumps(answer))})")
 
     async def _handle(
-        self,
-        tab: Tab,
-        name: str,
-        arguments: dict[str, Json],
-        caller: Caller,
-        if_cut_off: Callable[[Json], None] = lambda _: None,
+        self, tab: Tab, name: str, arguments: dict[str, Json], caller: Caller
     ) -> Json:
         hosted = self._tools.get(name)
         if hosted is None or origin_of(tab.main.url) not in (hosted.origins or [self._origin]):
             raise ToolError(name, "it is not offered on this page.", "tool_missing")
         if problem := fault(hosted.tool.input_schema, arguments):
             raise ToolError(name, problem, "invalid_input")
-        return await hosted.handle(Asked(arguments, caller, tab, if_cut_off))
+        return await hosted.handle(Asked(arguments, caller, tab))
+
+
+def _failure(message: str) -> Json:
+    return {"isError": True, "content": [{"type": "text", "text": message}]}
 
 
 def _remove_script(channel: Channel, added: asyncio.Future[Message]) -> None:

@@ -53,8 +53,3 @@ export function answerCall(id, json) {
   hostedCalls.get(id)?.(JSON.parse(json));
   hostedCalls.delete(id);
 }
-
-/** Keeps an answer for a call, in case the document is about to go. @param {number} id @param {string} json */
-export function answerIfCutOff(id, json) {
-  addEventListener("beforeunload", () => answerCall(id, json), { once: true });
-}

@@ -15,7 +15,7 @@ class Frozen(Value):
     skill: Skill
     uses: dict[str, Skill] = {}
     navigates: bool = False
-    """It is known to leave the document in which it starts."""
+    """It is expected to leave the document in which it starts."""
 
     @classmethod
     def of(cls, skill: Skill, skills: Mapping[str, Skill], *, navigates: bool) -> Self:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from skilllab.browser.frame import REFS_PER_DOCUMENT
 from skilllab.core.demo import Demo
 from skilllab.core.errors import UsageError
+from skilllab.core.program.steps import Act
+from skilllab.core.program.tree import flatten
 from skilllab.core.publication import Edition, tool_name
 from skilllab.core.report import Finding, Verdict
 from skilllab.core.skill import Skill
@@ -41,7 +43,7 @@ class SkillPublisher(Publisher):
             self.suites[skill.name] = _free_of_secrets(Suite.of(suite), skill)
         demos, shelf = list(self._demos(skill).values()), self._workspace.demos
         newest = [shelf[demo.name] for demo in demos if demo.name in shelf]
-        frozen = Frozen.of(skill, self._workspace.skills, navigates=any(map(_navigates, demos)))
+        frozen = Frozen.of(skill, self._workspace.skills, navigates=_may_navigate(skill, demos))
         return Edition(
             name=skill.name,
             version=skill.version,
@@ -126,6 +128,14 @@ def _is_no_match(case: Case) -> bool:
     """Whether it takes the place of the one that would be made up."""
     must_fail = any(isinstance(step, Run) and step.fails for step in case.steps)
     return case.name == NO_MATCH and case.required and must_fail
+
+
+def _may_navigate(skill: Skill, demos: list[Demo]) -> bool:
+    """With no pages to tell by, any action on the page may."""
+    if any(scene.snapshot for demo in demos for scene in demo.scenes):
+        return any(map(_navigates, demos))
+    acts = any(isinstance(step, Act) for step in flatten(skill.program.steps))
+    return acts or any(map(_navigates, demos))
 
 
 def _navigates(demo: Demo) -> bool:

@@ -30,8 +30,7 @@ GET_RESULT = Tool(
     "gave. Gives its status (done, failed or pending), with its result or the reason.",
     input_schema={
         "type": "object",
-        "properties": {"run_id": {"type": "string"}},
-        "required": ["run_id"],
+        "properties": {"run_id": {"type": "string", "description": "By default, the latest."}},
     },
     annotations={"readOnly": True},
 )
@@ -138,15 +137,19 @@ class PublishedTools:
                 call.stop()
                 raise
             return call.output()
-        if not (frozen.navigates or attempt.is_away(session)):
-            asked.if_cut_off(call.note | FETCH_LATER)
-            if await call.ends(self._desk):
-                return call.output()
+        if not (frozen.navigates or attempt.is_away(session)) and await call.ends(self._desk):
+            return call.output()
         return call.note | FETCH_LATER
 
     async def _fetch(self, session: Session, asked: Asked) -> Json:
-        call = self._runs.get(asked.arguments["run_id"])
-        if not call or (call.on, call.attempt.order.site.origin) != (session, _origin(session)):
+        begun = {
+            id: call
+            for id, call in self._runs.items()
+            if call.on is session and call.attempt.asker == "page"
+            if call.attempt.order.site.origin == _origin(session)
+        }
+        call = begun.get(asked.arguments.get("run_id", next(reversed(begun), "")))
+        if call is None:
             raise ToolError(GET_RESULT.name, "run_id: this page began no such run.")
         if not await call.ends(self._desk):
             return call.note | FETCH_LATER
