@@ -1,4 +1,4 @@
-"""How long a rehearsal takes, and that rehearsals leave a server's data alone.
+"""How long a rehearsal takes, and that verifying and rehearsing leave a server's data alone.
 
 An agent is played by a script: only the lab's part is timed, from the write to its card.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 import apps
 
 import skilllab as sl
+from skilllab.sites.fulfilment import script
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from asking import Errand, click
@@ -64,6 +65,9 @@ def market(lab, *options):
 def fulfilment(lab, *options):
     with lab.open("fulfilment", seed=1) as page:
         before = page.state  # read from the server
+        demos = [script.demonstrate(page, *lesson, by="tools") for lesson in script.LESSONS]
+        page.restore(before)
+        assert lab.verify(lab.synthesize(demos, name="fulfil")).ok
         order, item = next(
             (name, item)
             for name, order in before["orders"].items()
@@ -85,8 +89,18 @@ def django(lab, *options):
         page.fill("Username", "clerk")
         page.fill("Password", apps.PASSWORD)
         page.click("Log in")
-        page.fill("Email", "new@example.org")
+        page.save_login("clerk")
+        address, demos = page.url, []
+        for email in ("a@example.org", "b@example.org"):
+            with page.record(inputs={"email": email}) as recording:
+                page.fill("Email", email)
+                page.click("Save and continue editing")
+            demos.append(recording.demo)
+            page.goto(address)
         before = everything()
+        verdict = lab.verify(lab.synthesize(demos, name="change-email"))
+        assert "would send POST" in verdict.model_dump_json(), verdict
+        page.fill("Email", "new@example.org")
         seconds, card = rehearse(lab, page, click('button "Save"'), *options)
         assert card.sends[0].fields["email"] == "new@example.org", card
         return report("Django's admin", seconds, everything() == before)

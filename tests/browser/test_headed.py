@@ -1,18 +1,12 @@
 """A real window, used through the X server as a person would use it."""
 
-import os
-import shutil
-import subprocess
-import time
-
 import pytest
+from faces import eventually
+from x_server import display, needs_x_server, xdotool  # noqa: F401
 
 import skilllab as sl
 
-pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, ("Xvfb", "xdotool", "chromium"))),
-    reason="needs Xvfb, xdotool and a full Chromium",
-)
+pytestmark = [needs_x_server, pytest.mark.usefixtures("display")]
 ON_SCREEN = """selector => {
   const box = document.querySelector(selector).getBoundingClientRect();
   const top = screenY + outerHeight - innerHeight;
@@ -20,33 +14,7 @@ ON_SCREEN = """selector => {
 }"""
 
 
-@pytest.fixture
-def display(monkeypatch, tmp_path_factory):
-    # A real address bar would also ask a search engine for suggestions.
-    offline = tmp_path_factory.mktemp("bin") / "chromium"
-    rules = "MAP * ~NOTFOUND, EXCLUDE localhost"
-    offline.write_text(f'#!/bin/sh\nexec chromium "$@" --host-resolver-rules="{rules}"\n')
-    offline.chmod(0o755)
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
-        monkeypatch.setenv("SKILLLAB_CHROMIUM", str(offline))
-        yield
-        server.terminate()
-
-
-def xdotool(*words):
-    subprocess.run(["xdotool", *words], check=True, env=os.environ)
-
-
-def eventually(holds):
-    deadline = time.monotonic() + 30
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def test_a_demonstration_in_a_headed_window_replays_headless(display, tmp_path, start_server):
+def test_a_demonstration_in_a_headed_window_replays_headless(tmp_path, start_server):
     form = """<style>* { font-size: 40px }</style>
       <form action=done.html><label>Name <input name=name></label><button>Save</button></form>"""
     server = start_server({"index.html": "Home", "form.html": form, "done.html": "<h1>Saved</h1>"})

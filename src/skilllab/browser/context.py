@@ -55,6 +55,7 @@ class Context:
         self.webmcp.began.connect(self._note_call)
         self.seal = seal
         self.traffic = Traffic(seal, self.changed)
+        self.traffic.dropped_page.connect(lambda: self.downloads.expect(-1))
         self.keyboard = Keyboard(self)
         self.mouse = Mouse(self)
         self.viewport = VIEWPORT

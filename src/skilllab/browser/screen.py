@@ -27,6 +27,8 @@ class Calm(NamedTuple):
     """The page was still at work when asked."""
     busy: bool = False
     """It has long timers, polls or sockets, so more may come."""
+    aftermath: float = 0
+    """Seconds until the last of the timers that actions set, and that were not waited for."""
 
 
 class Screen:
@@ -78,7 +80,10 @@ class Screen:
                 await until(context.changed, lambda: not context.expects_popup, POPUP_SECONDS)
             await context.downloads.finish()
             if context.tab is tab and (context.prompts.dialog or not tab.main.navigating):
-                return Calm(calm.waited or main.waited, main.busy or len(tab.frames) > 1)
+                is_busy = main.busy or len(tab.frames) > 1
+                return Calm(
+                    calm.waited or main.waited, is_busy, max(calm.aftermath, main.aftermath)
+                )
 
     async def settle_frame(self, frame: Frame) -> Calm:
         tab, prompts = self.context.tab, self.context.prompts
@@ -95,7 +100,10 @@ class Screen:
                 for what, when in report.get("failures", ()):
                     self._failures[frame.document, what, when] = VARYING.sub("*", what)
                 if not frame.navigating:
-                    return Calm(waited or report.get("waited", False), report.get("busy", False))
+                    waited |= report.get("waited", False)
+                    return Calm(
+                        waited, report.get("busy", False), report.get("aftermath", 0) / 1000
+                    )
             waited = True
 
     async def look(self) -> Snapshot:

@@ -31,6 +31,8 @@ class Watch:
 
 class Traffic:
     def __init__(self, seal: Seal | None, changed: Signal[[]]) -> None:
+        self.dropped_page: Signal[[]] = Signal()
+        """A tab's navigation was kept back, so it will come to nothing."""
         self._seal = seal
         self._changed = changed
         self._channels: list[tuple[Tab | None, Channel]] = []
@@ -40,7 +42,7 @@ class Traffic:
     def attach(self, tab: Tab | None, channel: Channel) -> None:
         """A service worker or a shared one has no tab."""
         self._channels.append((tab, channel))
-        channel.on("Fetch.requestPaused", lambda event: self._paused(tab, channel, event))
+        channel.on("Fetch.requestPaused", lambda event: self._paused(channel, event))
         if self._seal:
             channel.send("Fetch.enable")
         elif self._watches:
@@ -77,18 +79,19 @@ class Traffic:
         else:
             channel.send("Fetch.disable")
 
-    def _paused(self, tab: Tab | None, channel: Channel, event: Message) -> None:
+    def _paused(self, channel: Channel, event: Message) -> None:
         name, request = event["requestId"], event["request"]
         if "responseStatusCode" in event or "responseErrorReason" in event:
             channel.send("Fetch.continueRequest", requestId=name)
             return self._release(name)
-        is_tabs = tab and (event["resourceType"], event["frameId"]) == ("Document", tab.id)
-        if is_tabs and not all(watch.lets_tab_go(request["url"]) for watch in self._watches):
-            return _fail(channel, name)
+        if self._is_tabs(event) and not all(
+            watch.lets_tab_go(request["url"]) for watch in self._watches
+        ):
+            return self._drop(channel, event)
         for watch in self._watches if request["method"] not in READING_METHODS else ():
             verdict = watch.lets_write(outgoing(request)) if watch.lets_write else True
             if verdict is False:
-                return _fail(channel, name)
+                return self._drop(channel, event)
             if verdict is not True:
                 watch.held.add(name)
                 return self._start(self._hold(channel, event, verdict))
@@ -106,7 +109,7 @@ class Traffic:
     def _settle(self, channel: Channel, event: Message, goes: bool, *, follow: bool) -> None:
         name = event["requestId"]
         if not goes:
-            _fail(channel, name)
+            self._drop(channel, event)
         elif self._seal:
             self._start(self._answer(self._seal, channel, event))
         else:
@@ -119,8 +122,21 @@ class Traffic:
         if response := await seal.answer(event["request"], event["resourceType"]):
             channel.send("Fetch.fulfillRequest", requestId=name, **response)
         else:
-            _fail(channel, name)
+            self._drop(channel, event)
         self._release(name)
+
+    def _is_tabs(self, event: Message) -> bool:
+        tabs = (tab.id for tab, _ in self._channels if tab)
+        return event["resourceType"] == "Document" and event["frameId"] in tabs
+
+    def _drop(self, channel: Channel, event: Message) -> None:
+        _fail(
+            channel,
+            event["requestId"],
+            "Aborted" if event["resourceType"] == "Document" else "Failed",
+        )
+        if self._is_tabs(event):
+            self.dropped_page.emit()
 
     def _release(self, name: str) -> None:
         for watch in self._watches:
@@ -134,6 +150,6 @@ class Traffic:
         task.add_done_callback(self._tasks.discard)
 
 
-def _fail(channel: Channel, request: str) -> None:
-    """As aborted, which leaves a tab on the page that it shows."""
-    channel.send("Fetch.failRequest", requestId=request, errorReason="Aborted")
+def _fail(channel: Channel, request: str, reason: str = "Aborted") -> None:
+    """An aborted navigation leaves a tab on the page that it shows."""
+    channel.send("Fetch.failRequest", requestId=request, errorReason=reason)

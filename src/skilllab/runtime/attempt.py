@@ -261,6 +261,8 @@ class Attempt(ABC):
                 watch.lets_tab_go = lambda url: not self.journal.is_acting or bounds.allows(url)
                 self.lingering = asyncio.create_task(_linger(self.guard, watching.pop_all()))
                 raise pending
+            if self.guard:
+                await self.guard.drain()
         return output
 
     async def _evidence(

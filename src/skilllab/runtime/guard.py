@@ -56,6 +56,9 @@ class Guard(Protocol):
     async def outcome(self, request_id: str) -> Json:
         """Waits a while for one of the attempt's requests, and says where it stands."""
 
+    async def drain(self) -> None:
+        """Stays for what an approved write has put off, such as a save after a pause in typing."""
+
     async def finish(self) -> None:
         """Waits for what is pending to end."""
 

@@ -22,8 +22,8 @@ async function leak() {
   addEventListener("pagehide", () => navigator.sendBeacon("/beacon"));
   document.forms[0].submit();
   new Image().src = "/pixel";
-  const peer = new RTCPeerConnection({iceServers: [{urls: "stun:127.0.0.1:%(udp)s"},
-    {urls: "turn:127.0.0.1:%(tcp)s?transport=tcp", username: "u", credential: "c"}]});
+  const peer = new RTCPeerConnection({iceTransportPolicy: "relay", iceServers: [{username: "u",
+    credential: "c", urls: ["turn:127.0.0.1:%(udp)s", "turn:127.0.0.1:%(tcp)s?transport=tcp"]}]});
   peer.createDataChannel("out");
   await peer.setLocalDescription();
   worker.postMessage(0);
@@ -230,4 +230,20 @@ def test_a_request_is_held_whoever_in_the_page_sends_it(lab, start_server, erran
         lab.reject(card)
         decided.set()
         assert agent.run
+        assert "POST /saved" not in server.requests
+
+
+LATE = "setTimeout(() => fetch('/saved', {method: 'POST'}), 1500)"
+AT_ONCE = "x = new XMLHttpRequest; x.open('POST', '/saved', false); x.send()"
+LEAVING = "onpagehide = () => navigator.sendBeacon('/saved'); location = '/?next'"
+
+
+@pytest.mark.parametrize("send", [LATE, AT_ONCE, LEAVING], ids=["late", "blocking", "leaving"])
+def test_a_request_is_held_whenever_it_is_sent(lab, start_server, errand, send):
+    server = start_server({"index.html": f'<button onclick="{send}">Send</button>'})
+    with lab.open(server.url) as page:
+        agent = errand(page, click('"Send"'))
+        lab.approve(lab.decisions.next())
+        lab.reject(lab.decisions.next(), "Not now")
+        assert "Not now" in f"{agent.run.error} {agent.told}"
         assert "POST /saved" not in server.requests

@@ -7,13 +7,16 @@
  * @property {boolean} acted Whether it goes back to input or a tool call, rather than to loading.
  * @property {number} since When that was.
  * @property {string[] | null} chain The work that led here; null once it has become routine.
- * @typedef {{until: number}} Work Waited for, up to that time.
+ * @typedef {object} Work
+ * @property {number} until It is waited for up to that time.
+ * @property {number} [due] When it fires, if it is a timer that an action set.
  */
 
 export const PATIENCE_MS = {
   acted: { timer: 1000, request: 10000, animation: 700 },
   loaded: { timer: 500, request: 1500, animation: 0 },
 };
+const AFTERMATH_MS = 5000;
 const FRAME_MS = 34;
 export const LOAD_MS = 1000;
 
@@ -96,7 +99,10 @@ function trackScheduler(set, clear, family, note) {
 trackScheduler("setTimeout", "clearTimeout", "timer", (key, callback, delay) => {
   if (delay <= FRAME_MS) return begin(key, "frame", delay + LOAD_MS, 4);
   const kind = `${delay} ${Function.prototype.toString.call(callback).slice(0, 80)}`;
-  return begin(key, kind, delay <= patience().timer ? delay + LOAD_MS : 0, 0);
+  const cause = begin(key, kind, delay <= patience().timer ? delay + LOAD_MS : 0, 0);
+  const work = pending.get(key);
+  if (work && cause.acted && delay <= AFTERMATH_MS) work.due = native.now() + delay;
+  return cause;
 });
 trackScheduler("setInterval", "clearInterval", "timer", (key, _, delay) => {
   begin(key, "interval", delay <= FRAME_MS ? patience().animation : 0, 0);

@@ -69,6 +69,10 @@ async function settle() {
   const report = {
     waited,
     busy: hasChannel || pending.size > 0,
+    aftermath: [...pending.values()].reduce(
+      (ms, { due = 0 }) => Math.max(ms, due - native.now()),
+      0,
+    ),
     failures: [...failures],
     sockets: [...socketsUsed],
     downloads,

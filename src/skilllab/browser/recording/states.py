@@ -10,6 +10,7 @@ from skilllab.browser.optin import NO_STATE, read_state
 from skilllab.browser.protocol import Gone
 from skilllab.browser.webmcp import Offer
 from skilllab.core.errors import StepError
+from skilllab.core.publication import PREFIX
 from skilllab.core.values import Json
 
 PROBE_SECONDS = 2
@@ -49,7 +50,8 @@ class States:
             return arrived(self.latest)
 
     def _probed(self) -> list[Offer]:
-        offers = self._context.webmcp.offers(self._context.tab)
+        listed = self._context.webmcp.offers(self._context.tab)
+        offers = [offer for offer in listed if not offer.tool.name.startswith(PREFIX)]
         names = [offer.tool.name for offer in offers]
         if all(offer.tool.read_only for offer in offers):
             return []

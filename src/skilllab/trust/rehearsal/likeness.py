@@ -4,9 +4,9 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from skilllab.browser import state
 from skilllab.browser.optin import enter_fork, make_fork, write_state
 from skilllab.browser.prompts import Blocked
+from skilllab.browser.state import State, Stored, read
 from skilllab.browser.storage import portable
 from skilllab.core.errors import SkillLabError
 from skilllab.core.site import origin_of
@@ -23,8 +23,8 @@ class Unlike(SkillLabError):
 
 @dataclass(frozen=True)
 class Likeness:
-    state: state.State
-    stored: state.Stored
+    state: State
+    stored: Stored
     document: str
     """As it was received. Asking for it again might repeat a write."""
     entries: dict[str, Json]
@@ -32,7 +32,7 @@ class Likeness:
     """The address of a copy of the server's data, if the site makes one."""
 
     @classmethod
-    async def of(cls, session: Session, now: state.State) -> "Likeness":
+    async def of(cls, session: Session, now: State) -> "Likeness":
         context = session.context
         document, entries, fork = await asyncio.gather(
             context.documents.of(context.tab),
@@ -41,7 +41,7 @@ class Likeness:
         )
         if document is None:
             raise Unlike("The page cannot be copied.")
-        return cls(now, now.stored or await state.Stored.read(context), document, entries, fork)
+        return cls(now, now.stored or await Stored.read(context), document, entries, fork)
 
     async def give_to(self, copy: Session) -> None:
         """When this returns, only the fork's own address can be reached."""
@@ -61,7 +61,7 @@ class Likeness:
         if self.fork:
             seal.passes.append(self.fork)
             await enter_fork(context, self.fork)
-        elif self.state.opted_in and (await state.read(context)).data != self.state.data:
+        elif self.state.opted_in and (await read(context)).data != self.state.data:
             await write_state(context, self.state.own)
 
     async def fill(self, copy: Session) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import replace
 
 from skilllab.core.changes import changes, surprises
@@ -105,9 +106,21 @@ class Ward:
     async def outcome(self, request_id: str) -> Json:
         return await self._asking.outcome(request_id)
 
+    async def drain(self) -> None:
+        if self._writer is None or self._session.closed:
+            return
+        screen = self._session.screen
+        if seconds := (await screen.settle()).aftermath:
+            with self._attempt.clock.stopped():
+                await asyncio.sleep(seconds)
+        screen.unsettle()
+        await self._writer.world.settle()
+
     async def finish(self) -> None:
         if self._left:
             await asyncio.wait([self._left[0].task])
+            with suppress(StepError):  # the run has ended, so there is nobody to tell
+                await self.drain()
 
     async def close(self) -> None:
         tasks = [case.task for case in self._cases.values()]
