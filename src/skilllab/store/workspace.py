@@ -14,9 +14,7 @@ from skilllab.store.runs import Runs
 from skilllab.store.sites import Logins, Sites
 from skilllab.store.skills import Skills
 
-GITIGNORE = (
-    b"logins/\ndownloads/\nlocks/\ncomposer/\nconsole/\nbatches/\nreports/\n*.sqlite*\n.*.tmp\n"
-)
+GITIGNORE = b"logins/\ndownloads/\nlocks/\ncomposer/\nconsole/\nbatches/\npictures/\nreports/\n*.sqlite*\n.*.tmp\n"
 PATIENCE = 120
 """Seconds to wait for another writer."""
 
