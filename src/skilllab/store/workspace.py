@@ -14,7 +14,8 @@ from skilllab.store.runs import Runs
 from skilllab.store.sites import Logins, Sites
 from skilllab.store.skills import Skills
 
-GITIGNORE = b"logins/\ndownloads/\nlocks/\ncomposer/\nconsole/\nbatches/\npictures/\nreports/\n*.sqlite*\n.*.tmp\n"
+UNSHARED = ("logins", "downloads", "locks", "composer", "console", "batches", "pictures", "reports")
+GITIGNORE = "".join(f"{name}/\n" for name in UNSHARED).encode() + b"*.sqlite*\n.*.tmp\n"
 PATIENCE = 120
 """Seconds to wait for another writer."""
 
