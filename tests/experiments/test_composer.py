@@ -126,8 +126,12 @@ def test_a_slot_whose_process_died_says_that_it_may_have_written(lab, composer, 
     with python(code, lab.path) as other:
         assert depot.stalled.wait(60) and composer[2].state == "running"
         other.kill()
-    assert composer[2].state == "failed" and "may have written" in composer[2].message
-    assert composer.dispatch_all()[1].state == "failed"
+    composer.set(2, "Ship 1 boxes to Slow")
+    assert composer.dispatch_all()[1].state == "unknown"
+    for again in (composer.dispatch, composer.plan):
+        with pytest.raises(sl.UsageError, match="may have written"):
+            again(2)
+    assert composer.clear(2).state == "empty" and depot.shipped == ["Slow"]
 
 
 def test_a_process_that_exits_stops_its_run_and_stores_it(lab, composer, depot):

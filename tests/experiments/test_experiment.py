@@ -289,18 +289,60 @@ def test_runs_that_lose_their_browser_are_made_again(tmp_path):
         assert "browser_crashed" in lab.runs.frame["cause"]
 
 
-def test_the_token_limit_holds_across_calls_and_requests_are_spaced(run, start_server):
+def test_the_token_limit_holds_across_calls_and_runs_that_overlap(run, start_server):
     provider = StandIn(start_server, "openai", [finish()])
     arms = {"a": sl.Agent(provider.model), "b": sl.Agent(provider.model, max_steps=5)}
     for _ in range(2):
-        results = run(arms, range(2), concurrency=1, max_tokens=200).wait()
-        assert len(results) == len(provider.heard) == 2 and "max_tokens" in results.notes[-1]
+        results = run(arms, range(4), concurrency=8, max_tokens=300).wait()
+        assert len(results) == len(provider.heard) == 3 and "max_tokens" in results.notes[-1]
 
+
+def test_waiting_for_a_turn_at_the_model_does_not_use_up_a_runs_time(run, start_server):
     times = []
-    provider.script = [lambda _: times.append(time.time()) or finish()]
+    model = StandIn(start_server, "openai", [lambda _: times.append(time.time()) or finish()]).model
     began = time.time()
-    results = run(arms, range(2), requests_per_minute=60).wait()
-    assert len(results) == 4 and len(times) == 2 and max(times) - began >= 1
+    results = run({"a": sl.Agent(model)}, range(2), requests_per_minute=12, timeout=4).wait()
+    assert max(times) - began >= 5 and all(each.ok and each.seconds < 4 for each in results)
+
+
+def test_a_run_whose_time_went_to_a_rate_limit_is_a_crash(run, start_server):
+    model = StandIn(start_server, "openai", [refuse(429, "Slow down", retry_after="60")]).model
+    (limited,) = run({"a": sl.Agent(model)}, timeout=3).wait()
+    assert limited.trial.crashed and "Rate limits" in limited.trial.remark
+
+
+@pytest.mark.parametrize("check", [lambda answer: "7" in answer, lambda answer: answer and True])
+def test_a_check_that_trips_over_no_answer_fails_the_run(run, start_server, check):
+    model = StandIn(start_server, "openai", [call("give_up", reason="Too hard")]).model
+    task = sl.Task("seven", "market", lambda: "Say 7", check)
+    assert outcomes(run({"a": sl.Agent(model)}, task=task).wait()) == [
+        ("a", False, False, "gave_up")
+    ]
+
+
+EDITED = """
+def word(): return "old"
+def arm(seed):
+    if seed == 1:
+        exec("def word(): return 'new'", globals())
+    return word()
+"""
+
+
+def test_a_helper_that_is_edited_while_the_job_runs_stops_it(run):
+    exec(EDITED, cell := {"__name__": "__main__"})
+    results = run({"a": cell["arm"]}, range(3), concurrency=1).wait()
+    assert outcomes(results, "output", "cause") == [("a", "old", "wrong"), ("a", "new", "changed")]
+    assert "word was changed" in results.notes[-1]
+
+
+def test_a_models_headers_are_sent_and_not_stored(lab, run, start_server):
+    options = {"extra_headers": {"X-Key": "hush-hush"}, "extra_body": {"top_k": 1}}
+    provider = StandIn(start_server, "openai", [finish()], **options)
+    stored = run({"a": sl.Agent(provider.model)}).wait().experiment
+    (heard,) = provider.heard
+    assert heard.headers["X-Key"] == "hush-hush" and heard.body["top_k"] == 1
+    assert "hush" not in stored.model_dump_json() + heard.wire
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@
 import pytest
 from stored import python
 
-from skilllab.experiments.fingerprints import Fingerprints, in_use
+from skilllab.experiments.fingerprints import Uses
 
 CELL = """
-import functools, re, threading
+import functools, re, string, threading
 import polars as pl
 LIMIT, WORDS, URL, LOCK = 20, {"a", "b", "c"}, "http://localhost:8000/shop", threading.Lock()
 PRICES, TABLE, log = {"mug": [1, 2]}, pl.DataFrame({"a": [1, 2, 3]}), []
@@ -14,7 +14,7 @@ class Rule:
     scale = 2
     def __init__(self, least): self.least = least
     def holds(self, n): return n > self.least * self.scale
-rule = Rule(5)
+rule, ASK = Rule(5), string.Template("Buy $what")
 @functools.cache
 def helper(n): return n and helper(n - 1) + LIMIT
 def maker(step):
@@ -23,7 +23,7 @@ def maker(step):
         count = globals().get("count", 0) + 1
         log.append(count)
         words = [w for w in WORDS if re.match("x", w) or w in {"p", "q", "r"}]
-        return helper(step), words, URL, LOCK, PRICES, TABLE, rule.holds(extra)
+        return helper(step), words, URL, LOCK, PRICES, TABLE, ASK, rule.holds(extra)
     return made
 function = maker(3)
 """
@@ -35,8 +35,13 @@ def defined(cell=CELL):
     return scope
 
 
+def used(function, known):
+    uses = Uses(known, [function], {})
+    return uses, uses.fingerprint(function).version
+
+
 def version(cell=CELL):
-    return Fingerprints().of(defined(cell)["function"])[0]
+    return used(defined(cell)["function"], {})[1]
 
 
 @pytest.mark.parametrize(
@@ -50,6 +55,7 @@ def version(cell=CELL):
         ("scale = 2", "scale = 3"),
         ("Rule(5)", "Rule(6)"),
         ("n > self", "n < self"),
+        ("Buy $", "Sell $"),
         ("+ LIMIT", "- LIMIT"),
         ("maker(3)", "maker(4)"),
         ("extra=1", "extra=2"),
@@ -67,16 +73,34 @@ def test_comments_lines_ports_and_unused_names_do_not():
 
 
 def test_it_is_the_same_in_another_process():
-    show = "from skilllab.experiments.fingerprints import *; print(Fingerprints().of(function)[0])"
+    show = "from skilllab.experiments.fingerprints import Uses\n"
+    show += "print(Uses({}, [function], {}).fingerprint(function).version)"
     assert python(CELL + show).communicate()[0].strip() == version()
 
 
 def test_what_the_runs_change_does_not_count_and_what_the_user_changes_does():
-    fingerprints, scope = Fingerprints(), defined()
-    first, watched = fingerprints.of(function := scope["function"])
-    with in_use(watched):
+    known, scope = {}, defined()
+    uses, first = used(function := scope["function"], known)
+    with uses.in_use():
         function(None)
-        assert fingerprints.of(function)[0] == first
-    assert scope["log"] and fingerprints.of(function)[0] == first
+        assert used(function, known)[1] == first
+    assert scope["log"] and used(function, known)[1] == first
     scope["PRICES"]["mug"].append(3)
-    assert fingerprints.of(function)[0] != first
+    assert used(function, known)[1] != first
+
+
+def test_a_variable_that_another_function_of_the_experiment_sets_does_not_count():
+    scope = defined("last = 0\ndef setup():\n global last\n last += 1\ndef arm(): return last")
+    both = scope["setup"], scope["arm"]
+    first = Uses({}, both, {}).fingerprint(scope["arm"])
+    scope["setup"]()
+    assert Uses({}, both, {}).fingerprint(scope["arm"]) == first
+
+
+def test_only_an_edited_cell_redefines_anything():
+    scope = defined()
+    uses, _ = used(scope["function"], {})
+    exec(CELL, scope)
+    assert uses.redefined() is None
+    exec(CELL.replace("+ LIMIT", "- LIMIT"), scope)
+    assert uses.redefined() == "helper"

@@ -1,5 +1,6 @@
 """The agent's loop: ask the model, do what it asks, tell it what came of that."""
 
+import asyncio
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -113,8 +114,9 @@ class Loop:
         began = time.perf_counter()
         try:
             reply = await self.agent.model.reply(prompt)
-        except ModelError:
-            self._lost = time.perf_counter() - began
+        except (ModelError, asyncio.CancelledError) as error:
+            if isinstance(error, ModelError) or error.__cause__:
+                self._lost = time.perf_counter() - began
             raise
         turn = Turn(
             text=reply.message.text,

@@ -8,7 +8,7 @@ from skilllab.core.turn import Tokens
 from skilllab.core.values import Json, Value
 
 State: TypeAlias = Literal[
-    "empty", "ready", "planning", "planned", "running", "ok", "failed", "cancelled"
+    "empty", "ready", "planning", "planned", "running", "ok", "failed", "cancelled", "unknown"
 ]
 
 

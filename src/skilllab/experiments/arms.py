@@ -12,7 +12,7 @@ from skilllab.agents.runs import AgentRuns
 from skilllab.core.demo import Demo
 from skilllab.core.errors import StepError, UsageError
 from skilllab.core.experiment import Given
-from skilllab.core.run import Run
+from skilllab.core.run import Failure, Run
 from skilllab.core.site import Start
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
@@ -27,6 +27,8 @@ from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 
 FUNCTION_SECONDS = 900
+FAIR_SHARE = 0.9
+"""An agent whose provider left it less of its time than this has not failed by running out."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ class AgentRunner(Runner):
     kind = "agent"
 
     def __init__(self, agent: Agent, given: str | None) -> None:
-        self.agent = agent
+        self.agent = copy.copy(agent)  # the user may change theirs while the job runs
         self.given = "goal and inputs" if given == "inputs" else "goal"
         self.sources = agent.sources
 
@@ -111,13 +113,19 @@ class AgentRunner(Runner):
     async def run(self, setting: Setting) -> Run:
         agent, episode = copy.copy(self.agent), setting.episode
         if setting.pace:
-            agent.model = Paced(agent.model, setting.pace)
+            agent.model = Paced(agent.model, setting.pace, setting.session)
         secrets = {*agent.secrets, *(name for skill in agent.skills for name in skill.secrets)}
         secrets |= secret_arguments(None, episode.inputs).keys()  # the goal shows only their marks
         told = {n: v for n, v in episode.inputs.items() if self.given != "goal" or n in secrets}
         origins = setting.origins(agent.starts)
         runs = AgentRuns(setting.bench.stage, setting.timeout, None, None, origins, setting.session)
-        return await runs.pursue(agent, told | {"goal": episode.goal}, None, False)
+        run = await runs.pursue(agent, told | {"goal": episode.goal}, None, False)
+        allowed = setting.timeout or agent.timeout
+        if run.error and run.error.code == "timeout" and run.seconds < FAIR_SHARE * allowed:
+            lost = f"{allowed - run.seconds:.1f} of the run's {allowed:g} s"
+            message = f"Rate limits or outages of {run.model} took {lost}."
+            return run.model_copy(update={"error": Failure(code="model_error", message=message)})
+        return run
 
 
 class SkillRunner(Runner):

@@ -8,15 +8,18 @@ import dis
 import hashlib
 import pickle
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from enum import Enum
 from functools import partial
 from numbers import Number
+from operator import getitem
 from pathlib import PurePath
+from string import Template
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -30,6 +33,10 @@ PORT = re.compile(r"(localhost|127(?:\.\d+){3}|\[::1\]):\d+")
 PLAIN = (Number, bytes, range, PurePath, date, time, timedelta, Enum, re.Pattern, type(None))
 TABLES = ("polars", "pandas", "numpy")
 MAX_DEPTH = 20
+DEFINITIONS = (str, Template, BaseModel, Agent, Model)
+"""With functions, what only the user changes. Other variables may be a server's own data."""
+LOOK_UPS = {"skills", "run"}
+"""A function that has one of these attributes may ask the lab for a skill by its name."""
 
 
 def portless(text: str) -> str:
@@ -48,41 +55,86 @@ class Watched:
     jobs: int = 0
 
 
-class Fingerprints:
-    def __init__(self) -> None:
-        self._watched: dict[int, Watched] = {}
+@dataclass
+class Binding:
+    """A variable that a function reads, and what it held."""
 
-    def of(self, *functions: object) -> tuple[str, list[Watched]]:
-        """The version of these functions together, and the objects that it depends on."""
-        walk, watched = _Walk(), []
+    name: str
+    read: Callable[[], object]
+    value: object
+
+
+class Fingerprint(NamedTuple):
+    version: str
+    sources: tuple[Skill | Demo, ...]
+    """The skills and demonstrations that the functions use, and those of their agents."""
+
+
+class Uses:
+    """What the functions of one experiment use. `known` is kept from one call to the next."""
+
+    def __init__(
+        self, known: dict[int, Watched], functions: Iterable[object], skills: Mapping[str, Skill]
+    ) -> None:
+        self._known = known
+        self._skills = skills
+        self._watched: list[Watched] = []
+        self._bindings: list[tuple[Binding, str]] = []
+        walk = _Walk()
+        for function in functions:
+            walk.root(function)
+        for variable in walk.variables:
+            walk.content(variable.value)
+        self._assigned = walk.assigned
+
+    def fingerprint(self, *functions: object) -> Fingerprint:
+        """Of these functions together."""
+        walk, contents = _Walk(), []
         own = [walk.root(function) for function in functions]
-        contents = []
-        for name, value in walk.variables:  # this list grows as helpers are found
-            now = walk.content(value)
-            known = self._watched.get(id(value))
+        for variable in walk.variables:  # this list grows as helpers are found
+            if variable.name in self._assigned:
+                continue
+            value, now = variable.value, walk.content(variable.value)
+            known = self._known.get(id(value))
             if not (known and (known.jobs or known.after == now)):
-                known = self._watched[id(value)] = Watched(value, now, now)
-            watched.append(known)
-            contents.append((name, known.before))
-        return digest([own, [each for each in contents if each[0] not in walk.assigned]]), watched
+                known = self._known[id(value)] = Watched(value, now, now)
+            self._watched.append(known)
+            contents.append((variable.name, known.before))
+            if callable(value) or isinstance(value, DEFINITIONS):
+                self._bindings.append((variable, known.before))
+        by_name = walk.words.intersection(self._skills) if walk.words & LOOK_UPS else ()
+        named = [self._skills[name] for name in sorted(by_name)]
+        return Fingerprint(digest([own, contents]), (*walk.sources, *named))
 
+    def redefined(self) -> str | None:
+        """A definition that has been replaced since, as by running an edited cell."""
+        for variable, content in self._bindings:
+            with suppress(KeyError, ValueError):  # it was deleted, which the run will show
+                if (value := variable.read()) is not variable.value:
+                    if _Walk().content(value) != content:
+                        return variable.name
+                    variable.value = value
+        return None
 
-@contextmanager
-def in_use(watched: list[Watched]) -> Iterator[None]:
-    """What changes in these objects meanwhile is the runs' doing."""
-    for each in watched:
-        each.jobs += 1
-    try:
-        yield
-    finally:
-        for each in watched:
-            each.after = _Walk().content(each.value)
-            each.jobs -= 1
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """What changes within these objects meanwhile is the runs' doing."""
+        for each in self._watched:
+            each.jobs += 1
+        try:
+            yield
+        finally:
+            for each in self._watched:
+                each.after = _Walk().content(each.value)
+                each.jobs -= 1
 
 
 class _Walk:
     def __init__(self) -> None:
-        self.variables: list[tuple[str, object]] = []
+        self.variables: list[Binding] = []
+        self.sources: list[Skill | Demo] = []
+        self.words: set[str] = set()
+        """The texts and attributes that were met."""
         self.assigned: set[str] = set()
         """Variables that the functions themselves set."""
         self._functions: set[FunctionType] = set()
@@ -92,7 +144,7 @@ class _Walk:
         """It counts by its code even if it is an installed package's."""
         if isinstance(function, FunctionType):
             return self._function(function)
-        self.variables.append(("", function))
+        self.variables.append(_fixed(function))
         return None
 
     def content(self, value: object) -> str:
@@ -101,6 +153,7 @@ class _Walk:
 
     def _describe(self, value: object, depth: int) -> Json:
         if isinstance(value, str):
+            self.words.add(value)
             return portless(value)
         if isinstance(value, PLAIN):
             return [repr(value)]
@@ -108,6 +161,8 @@ class _Walk:
             return self._function(value)
         if id(value) in self._met or depth > MAX_DEPTH:
             return None
+        if isinstance(value, Agent | Skill | Demo):
+            self.sources += value.sources if isinstance(value, Agent) else [value]
         if not isinstance(value, tuple | frozenset):  # whether equal ones are shared is chance
             self._met[id(value)] = value
         parts = [self._describe(part, depth + 1) for part in _parts(value)]
@@ -119,7 +174,7 @@ class _Walk:
             self.variables += self._named_by(function)
         return _code(function.__code__)
 
-    def _named_by(self, function: FunctionType) -> Iterator[tuple[str, object]]:
+    def _named_by(self, function: FunctionType) -> Iterator[Binding]:
         code, scope = function.__code__, function.__globals__
         steps = [step for part in _nested(code) for step in dis.get_instructions(part)]
         self.assigned |= {
@@ -129,17 +184,26 @@ class _Walk:
             or (step.opname == "STORE_DEREF" and step.argval in code.co_freevars)
         }
         loaded = (step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
-        found = {name: scope[name] for name in loaded if name in scope}
+        found = {name: partial(getitem, scope, name) for name in loaded}
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-            with suppress(ValueError):  # it has no value yet
-                found[name] = cell.cell_contents
+            found[name] = partial(getattr, cell, "cell_contents")
         attributes = dict.fromkeys(name for part in _nested(code) for name in part.co_names)
-        for name, value in found.items():
-            yield name, value
+        self.words |= {step.argval for step in steps if isinstance(step.argval, str)}
+        for name, read in found.items():
+            try:
+                yield Binding(name, read, value := read())
+            except (KeyError, ValueError):  # a built-in, or it has no value yet
+                continue
             if isinstance(value, ModuleType) and is_users(value.__name__):
-                yield from ((each, vars(value)[each]) for each in attributes if each in vars(value))
+                members = vars(value)
+                for each in filter(members.__contains__, attributes):
+                    yield Binding(each, partial(getitem, members, each), members[each])
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
-        yield from (("", default) for default in defaults)
+        yield from map(_fixed, defaults)
+
+
+def _fixed(value: object) -> Binding:
+    return Binding("", lambda: value, value)
 
 
 def _parts(value: object) -> list[object]:
@@ -158,6 +222,8 @@ def _parts(value: object) -> list[object]:
             return list(value.items())
         case list() | tuple() | set() | frozenset():
             return list(value)
+        case Template():
+            return [value.template]
         case partial():
             return [value.func, value.args, value.keywords]
         case MethodType():

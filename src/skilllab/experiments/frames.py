@@ -94,23 +94,32 @@ def full_frame(stored: pl.DataFrame, rows: Sequence[int] | None) -> pl.DataFrame
 
     Runs that are no experiment's have `rows`, and lead with them and with their inputs.
     """
-    inputs, outputs = (json.loads(f"[{','.join(stored[name])}]") for name in ("inputs", "output"))
-    frame = stored.drop("inputs").with_columns(output=json_series(outputs))
-    for given, goal in zip(inputs, frame["goal"], strict=True):
-        if given.get("goal") == goal:  # an agent's, which has its column already
-            given.pop("goal", None)
+    frame = stored.drop("inputs").with_columns(output=_decoded(stored["output"]))
+    inputs, places = _distinct(stored["inputs"])
     if rows is not None:
         unused = OF_EXPERIMENTS * frame["arm"].is_null().all()
         frame = frame.drop(unused).insert_column(0, pl.Series("row", rows, pl.Int64))
-    columns = [
-        json_series([given.get(name) for given in inputs]).alias(
-            f"input.{name}" if name in frame.columns else name
-        )
-        for name in dict.fromkeys(name for given in inputs for name in given)
-    ]
+    columns = []
+    for name in dict.fromkeys(name for given in inputs for name in given):
+        column = json_series([given.get(name) for given in inputs])[places]
+        if name == "goal" and column.dtype == pl.String and (column == frame["goal"]).all():
+            continue  # an agent's, which has its column already
+        columns.append(column.alias(f"input.{name}" if name in frame.columns else name))
     if rows is None:
         return frame.hstack(columns)
     return frame.select("row", *columns, pl.exclude("row", "seed"), "seed")
+
+
+def _distinct(texts: pl.Series) -> tuple[list[Json], pl.Series]:
+    """The values of some JSON texts, each read once, and the place among them of each text."""
+    once = texts.unique(maintain_order=True)
+    places = texts.replace_strict(once, pl.int_range(len(once), eager=True), return_dtype=pl.Int64)
+    return json.loads(f"[{','.join(once.to_list())}]"), places.cast(pl.Int64)
+
+
+def _decoded(texts: pl.Series) -> pl.Series:
+    values, places = _distinct(texts)
+    return json_series(values)[places]
 
 
 def steps_frame(runs: Iterable[Run]) -> pl.DataFrame:
@@ -135,7 +144,8 @@ def json_series(values: list[Json]) -> pl.Series:
     """JSON values in their own type if they share one, and otherwise as JSON text."""
     with suppress(MixedError, UnicodeError, RecursionError):
         dtype = _common_type(values)
-        return pl.Series([_widened(value, dtype) for value in values], dtype=dtype)
+        fitted = [_widened(value, dtype) for value in values] if dtype.is_nested() else values
+        return pl.Series(fitted, dtype=dtype, strict=False)
     texts = (json.dumps(value, ensure_ascii=False) for value in values)
     encoded = list(map(_encodable, texts))
     return pl.Series(encoded, dtype=pl.String).replace("null", None)

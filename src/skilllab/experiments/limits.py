@@ -1,16 +1,19 @@
-"""How fast an experiment may ask its models, and how many runs a server may have at once."""
+"""How fast an experiment may ask its models, what it may spend, and who has a server."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from skilllab.agents.models.model import Model, Prompt, Reply
+from skilllab.browser.signal import Signal, until
 from skilllab.core.errors import UsageError
 from skilllab.core.site import Site
 from skilllab.core.values import Json, digest
+from skilllab.runtime.session import Session
 from skilllab.store import files
 
 MAX_CONCURRENCY = 256
@@ -43,31 +46,81 @@ class Pace:
     seconds: float
     next_at: float = 0
 
-    async def wait(self) -> float:
-        """Gives the time that it waited."""
+    async def wait(self) -> None:
         now = time.monotonic()
         pause = max(self.next_at - now, 0)
         self.next_at = now + pause + self.seconds
         await asyncio.sleep(pause)
-        return pause
 
 
 class Paced(Model):
-    """The same model. Waiting for its turn is no part of a run's latency."""
+    """The same model. The session's run stands still while it waits for its turn."""
 
-    def __init__(self, model: Model, pace: Pace) -> None:
+    def __init__(self, model: Model, pace: Pace, session: Session) -> None:
         self.name, self.replayed = model.name, model.replayed
         self._model = model
         self._pace = pace
+        self._session = session
 
     @property
     def identity(self) -> Json:
         return self._model.identity
 
     async def reply(self, prompt: Prompt) -> Reply:
-        waited = await self._pace.wait()
-        reply = await self._model.reply(prompt)
-        return reply.model_copy(update={"waited": reply.waited + waited})
+        assert self._session.attempt
+        with self._session.attempt.clock.stopped():
+            await self._pace.wait()
+        return await self._model.reply(prompt)
+
+
+class Budget:
+    """Holds back a run while those under way may spend all the tokens that are left.
+
+    Each is taken to cost as much as its arm's dearest so far. No run is cut short.
+    """
+
+    def __init__(self, most: int | None, spent: int | None, unpriced: Iterable[str]) -> None:
+        self._most = most
+        self._spent = spent
+        self._unpriced = set(unpriced)
+        """The arms that use a model and have no run to go by."""
+        self._dearest: Counter[str] = Counter()
+        self._running: list[str] = []
+        self._queue = asyncio.Lock()
+        self._ended: Signal[[]] = Signal()
+
+    @property
+    def objection(self) -> str | None:
+        """Why no further run may begin."""
+        if self._most is None:
+            return None
+        if self._spent is None:
+            return "the provider gave no total of tokens to hold to max_tokens"
+        is_spent = self._spent >= self._most
+        return f"its max_tokens of {self._most:,} is spent. Raise that to go on" * is_spent or None
+
+    @asynccontextmanager
+    async def room(self, arm: str) -> AsyncIterator[None]:
+        async with self._queue:
+            await until(self._ended, self._has_room, None)
+            self._running.append(arm)
+        try:
+            yield
+        finally:
+            self._running.remove(arm)
+            self._ended.emit()
+
+    def charge(self, arm: str, tokens: int | None) -> None:
+        self._spent = None if self._spent is None or tokens is None else self._spent + tokens
+        if tokens:
+            self._dearest[arm] = max(self._dearest[arm], tokens)
+            self._unpriced.discard(arm)
+
+    def _has_room(self) -> bool:
+        if self._most is None or self._spent is None or not self._running:
+            return True
+        promised = sum(self._dearest[arm] for arm in self._running)
+        return self._unpriced.isdisjoint(self._running) and self._spent + promised < self._most
 
 
 class Pool:

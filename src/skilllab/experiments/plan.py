@@ -20,7 +20,7 @@ from skilllab.core.turn import Tokens
 from skilllab.core.values import digest
 from skilllab.experiments.arms import AgentRunner, FunctionRunner, Runner, Subject, runner_of
 from skilllab.experiments.bench import Bench, with_used
-from skilllab.experiments.fingerprints import Fingerprints, Watched, portless
+from skilllab.experiments.fingerprints import Uses, Watched, portless
 from skilllab.experiments.limits import Limits, check_count, server_of
 from skilllab.experiments.miniwob import MiniWoBTask
 from skilllab.experiments.task import Task
@@ -35,7 +35,7 @@ class Plan:
     def __init__(
         self,
         bench: Bench,
-        fingerprints: Fingerprints,
+        watched: dict[int, Watched],
         name: str | None,
         tasks: Task | Iterable[Task],
         arms: Mapping[str, Subject],
@@ -44,8 +44,6 @@ class Plan:
         limits: Limits,
     ) -> None:
         self._bench = bench
-        self._fingerprints = fingerprints
-        self.watched: list[Watched] = []
         self.limits = limits
         self.tasks = _named(tasks)
         if not (isinstance(arms, Mapping) and arms and all(map(_is_name, arms))):
@@ -59,6 +57,11 @@ class Plan:
         if len(self.seeds) * repeats * len(self.tasks) * len(self.arms) > MAX_RUNS:
             raise UsageError(f"That is over {MAX_RUNS:,} runs. Make it several experiments.")
         self.pools = {key: self._pool(task) for key, task in self.tasks.items()}
+        functions = [each for task in self.tasks.values() for each in task.functions]
+        functions += [
+            arm.callback.function for arm in self.arms.values() if isinstance(arm, FunctionRunner)
+        ]
+        self.uses = Uses(watched, functions, bench.workspace.skills)
         versions = {key: self._version(task) for key, task in self.tasks.items()}
         records = {key: self._record(arm) for key, arm in self.arms.items()}
         self.experiment = Experiment(name=self.name, tasks=versions, arms=records)
@@ -136,19 +139,17 @@ class Plan:
         return tuple(site.model_copy(update={"name": sites[0].name}) for site in sites)
 
     def _version(self, task: Task) -> str:
-        callbacks = (task.setup, task.check, task.teardown)
-        code, watched = self._fingerprints.of(*(each.function for each in callbacks if each))
-        self.watched += watched
+        code = self.uses.fingerprint(*task.functions).version
         site = self.pools[task.name][0]
         where = [portless(site.name), None if site.contained else portless(site.url)]
         applet = getattr(task.site, "version", None)
         return digest([code, where, applet, site.init_script, task.login])
 
     def _record(self, arm: Runner) -> ArmRecord:
-        code, skills = None, self._skills_of(arm)
+        code = None
         if isinstance(arm, FunctionRunner):
-            code, watched = self._fingerprints.of(arm.callback.function)
-            self.watched += watched
+            code, arm.sources = self.uses.fingerprint(arm.callback.function)
+        skills = self._skills_of(arm)
         model = arm.agent.model if isinstance(arm, AgentRunner) else None
         versions = {skill.name: skill.version for skill in skills}
         demos = [demo for demo in arm.sources if isinstance(demo, Demo)]

@@ -9,9 +9,8 @@ from skilllab.core.run import Failure, Run
 from skilllab.core.site import Site
 from skilllab.experiments.batch import CUT_OFF, ClaimedBatch
 from skilllab.experiments.bench import Live, LostError
-from skilllab.experiments.fingerprints import in_use
 from skilllab.experiments.history import left_out_notes, outdated_notes
-from skilllab.experiments.limits import Pool
+from skilllab.experiments.limits import Budget, Pool
 from skilllab.experiments.plan import Plan
 from skilllab.experiments.trial import Slot
 from skilllab.store import Workspace
@@ -27,7 +26,11 @@ class Study(ClaimedBatch):
     unit = "run"
 
     def __init__(
-        self, workspace: Workspace, plan: Plan, run_one: Callable[[Slot, Live], Awaitable[Run]]
+        self,
+        workspace: Workspace,
+        plan: Plan,
+        run_one: Callable[[Slot, Live], Awaitable[Run]],
+        is_local: bool,
     ) -> None:
         keys = [
             row_of(t.task, t.task_version, t.arm, t.arm_version, seed, t.repeat)
@@ -36,6 +39,8 @@ class Study(ClaimedBatch):
         super().__init__(workspace, plan.name, batch_of(plan.name), keys)
         self.plan = plan
         self._run_one = run_one
+        self._is_local = is_local
+        """Its functions see the user's variables as they change. Workers have copies."""
         self._first_crash = ""
         self._causes: Counter[str | None] = Counter()
         self._pools = {
@@ -45,13 +50,14 @@ class Study(ClaimedBatch):
         }
         self.earlier = {at: last for at, last in self._outcomes() if self._stands(at, last)}
         self._resumed = len(self.earlier)
-        self._spent = self.runs.tokens(self._batch, keys)
+        agents = (name for name, arm in plan.experiment.arms.items() if arm.model)
+        self._budget = Budget(plan.limits.max_tokens, self.runs.tokens(self._batch, keys), agents)
         self._check_budget()
         calls = (plan.provenance(),) if self._resumed < self.size else ()
         whole = self.runs.define(plan.experiment.model_copy(update={"calls": calls}))
         self.experiment = plan.experiment.model_copy(update={"calls": whole.calls})
         self._opening_notes = list(self._notes_at_start())
-        self._closing.enter_context(in_use(plan.watched))
+        self._closing.enter_context(plan.uses.in_use())
 
     @property
     def order(self) -> Iterable[int]:
@@ -62,7 +68,8 @@ class Study(ClaimedBatch):
         slot, run = self.plan.slots[place], None
         task, pool = slot.trial.task, self._pools.get(slot.trial.task)
         sites = self.plan.pools[task]
-        async with pool.lease() if pool else nullcontext(sites[place % len(sites)]) as site:
+        server = pool.lease() if pool else nullcontext(sites[place % len(sites)])
+        async with self._budget.room(slot.trial.arm), server as site:
             slot = slot._replace(site=site if self.plan.is_users(task) else None)
             for _ in range(TRIES if site.sandbox else 1):
                 run = await self._claimed(place, lambda: self._make(place, slot)) or run
@@ -94,18 +101,16 @@ class Study(ClaimedBatch):
             lost = Failure(code="crashed", message=str(error))
             is_real = self._is_real(place)
             run = self._cut_off(place) if is_real else self._unseen(place, lost, "worker_lost")
-        spent, more = self._spent, run.tokens.total
-        self._spent = None if spent is None or more is None else spent + more
+        self._budget.charge(trial.arm, run.tokens.total)
         self._check_budget()
+        if self._is_local and (name := self.plan.uses.redefined()):
+            self.stop(f"{name} was changed while it ran. Call it again")
+            return _crashed(run, slot, "changed", f"{name} was changed during this run.")
         return run
 
     def _check_budget(self) -> None:
-        if (most := self.plan.limits.max_tokens) is None:
-            return
-        if self._spent is None:
-            self.stop("the provider gave no total of tokens to hold to max_tokens")
-        elif self._spent >= most:
-            self.stop(f"its max_tokens of {most:,} is spent. Raise that to go on")
+        if objection := self._budget.objection:
+            self.stop(objection)
 
     def _stands(self, place: int, last: Outcome) -> bool:
         if not last.crashed:
@@ -124,9 +129,7 @@ class Study(ClaimedBatch):
 
     def _unseen(self, place: int, error: Failure, cause: str) -> Run:
         slot = self.plan.slots[place]
-        verdict = {"crashed": True, "cause": cause, "remark": error.message}
-        trial = slot.trial.model_copy(update=verdict)
-        return slot.unmade(self._site(place), error).model_copy(update={"trial": trial})
+        return _crashed(slot.unmade(self._site(place), error), slot, cause, error.message)
 
     def _site(self, place: int) -> Site:
         return self.plan.pools[self.plan.slots[place].trial.task][0]
@@ -148,3 +151,8 @@ class Study(ClaimedBatch):
             )
         if self._resumed < self.size and (gated := plan.gated()):
             yield f"{name}: {gated}"
+
+
+def _crashed(run: Run, slot: Slot, cause: str, remark: str) -> Run:
+    verdict = {"success": False, "crashed": True, "cause": cause, "remark": remark}
+    return run.model_copy(update={"trial": (run.trial or slot.trial).model_copy(update=verdict)})

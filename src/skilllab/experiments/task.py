@@ -74,6 +74,10 @@ class Task:
         return self._pool
 
     @property
+    def functions(self) -> list[Callable[..., Any]]:
+        return [each.function for each in (self.setup, self.check, self.teardown) if each]
+
+    @property
     def site(self) -> Any:
         """What to give `lab.open`."""
         return self.pool[0]

@@ -144,16 +144,22 @@ class Proceedings:
             return self._slot.unmade(self._site, setting.session.mask(Failure.of(error)))
 
     async def _judge(self, session: Session, run: Run) -> None:
-        """A page that an arm left in such a state that the check stops on it is a failure."""
+        """A check that stops on the page that an arm left, or for want of an answer, fails it."""
         self._facts["answer"] = run.output
         if session.context.prompts.dialog:
             session.context.prompts.answer(False, None)
         try:
-            success, remark = verdict_of(await self._call(self._task.check)), ""
-        except (AssertionError, StepError) as error:
-            if isinstance(error, StepError) and error.code == "browser_crashed":
+            said = await self._call(self._task.check)
+        except Exception as error:
+            lacks_answer = run.error is not None and self._task.check.wants("answer")
+            is_failure = isinstance(error, AssertionError | StepError) or (
+                lacks_answer and isinstance(error, TypeError | AttributeError | ValueError)
+            )
+            if not is_failure or getattr(error, "code", None) == "browser_crashed":
                 raise
             success, remark = False, explained(error)
+        else:  # `answer and ...` gives None for a run that has none
+            success, remark = verdict_of(False if run.error and said is None else said), ""
         if not (success or run.screenshot):
             with suppress(StepError, Gone, ProtocolError, TimeoutError):
                 picture = await asyncio.wait_for(safe_picture(session), EVIDENCE_SECONDS)

@@ -15,7 +15,7 @@ from skilllab.experiments.arms import Subject
 from skilllab.experiments.batch import Batch
 from skilllab.experiments.bench import Bench, Live, RowWork, Work, with_used
 from skilllab.experiments.dispatch import batch_of_rows
-from skilllab.experiments.fingerprints import Fingerprints
+from skilllab.experiments.fingerprints import Watched
 from skilllab.experiments.history import stored_results
 from skilllab.experiments.jobs import Jobs
 from skilllab.experiments.limits import MAX_CONCURRENCY, Limits, Pace
@@ -39,13 +39,13 @@ CONCURRENCY = 4
 class Experimenting(Base):
     _bench: Bench
     _jobs: Jobs
-    _fingerprints: Fingerprints
+    _watched: dict[int, Watched]
     _clusters: dict["Client", "Cluster"]
 
     def _start(self) -> None:
         super()._start()
         self._bench = Bench(self._stage, self.workspace, self.secrets, Page)
-        self._jobs, self._fingerprints = Jobs(), Fingerprints()
+        self._jobs, self._watched = Jobs(), {}
         self._clusters = {}
         self._closing.callback(self._end_jobs)
 
@@ -85,7 +85,7 @@ class Experimenting(Base):
         """
         self._check_open()
         limits = Limits(_concurrency(concurrency, client), requests_per_minute, max_tokens, timeout)
-        plan = Plan(self._bench, self._fingerprints, name, tasks, arms, seeds, repeats, limits)
+        plan = Plan(self._bench, self._watched, name, tasks, arms, seeds, repeats, limits)
         if client and (gated := plan.gated()):
             raise UsageError(f"Approvals do not reach a cluster, and {gated}")
 
@@ -95,7 +95,7 @@ class Experimenting(Base):
             work = TrialWork(plan.tasks, plan.arms, timeout, pace, alone=client is not None)
             logins = [task.login for task in plan.tasks.values()]
             run = self._runner(work, client, plan.skills, (), logins)
-            return Study(self.workspace, plan, run)
+            return Study(self.workspace, plan, run, is_local=client is None)
 
         request = (plan.experiment, plan.seeds, repeats, max_tokens)
         return self._jobs.start(request, prepare, limits.concurrency, progress)

@@ -16,10 +16,8 @@ PATIENCE_SECONDS = 1
 """A slot that is held for longer is being planned or run."""
 WATCH_SECONDS = 3
 """For so long after a view has asked for a picture, new ones are taken."""
-ORPHANED = {
-    "planning": "The process that was planning this has ended.",
-    "running": "The process that ran this has ended. The run may have written: check the site.",
-}
+ORPHANED = "The process that had this slot has ended."
+MAY_HAVE_WRITTEN = "Its run may have written. Check the site, then clear the slot."
 
 
 class BusyError(UsageError):
@@ -53,8 +51,7 @@ class SlotFiles:
             if not is_held:
                 raise BusyError(f"Slot {self.number} is busy. Wait for it, or cancel it.")
             if (slot := self._stored()).busy:
-                lost = {"state": "failed", "message": ORPHANED[slot.state], "run": None}
-                self.write(slot := slot.model_copy(update=lost))
+                self.write(slot := _orphaned(slot))
             self._cancelled.unlink(missing_ok=True)
         except BaseException:
             self.release()
@@ -110,6 +107,13 @@ class SlotFiles:
         except StoreError as error:
             return Slot(number=self.number, message=str(error))
         return Slot(number=self.number)
+
+
+def _orphaned(slot: Slot) -> Slot:
+    lost = {"state": "failed", "message": ORPHANED, "run": None}
+    if slot.plan and not (slot.plan.sandbox or slot.plan.read_only):
+        lost |= {"state": "unknown", "message": f"{ORPHANED} {MAY_HAVE_WRITTEN}"}
+    return slot.model_copy(update=lost)
 
 
 def read_model(folder: Path) -> ModelSettings | None:

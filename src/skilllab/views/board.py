@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from skilllab.core.values import Json
-from skilllab.experiments import Job, Results, glimpses
+from skilllab.experiments import Job, Results
 from skilllab.experiments.job import watch
+from skilllab.runtime import glimpses
 from skilllab.runtime.background import wait
 from skilllab.store.runs import Runs
 from skilllab.views.polling import Polled

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from skilllab.agents.models.model import Prompt, Reply
@@ -35,6 +35,7 @@ class Gemini(Provider):
         timeout: float = 300,
         retries: int = 5,
         record: str | os.PathLike[str] | None = None,
+        extra_headers: Mapping[str, str] | None = None,
         **settings: Json,
     ) -> None:
         key = api_key or os.environ.get("GOOGLE_API_KEY") or os.environ.get("GEMINI_API_KEY")
@@ -44,7 +45,7 @@ class Gemini(Provider):
                 "with sl.OpenAICompatible(name, base_url=...)."
             )
         self._api_version = api_version
-        super().__init__(name, base_url, key, timeout, retries, record, settings)
+        super().__init__(name, base_url, key, timeout, retries, record, extra_headers, settings)
 
     def _connect(self) -> Any:
         from google import genai
@@ -52,6 +53,7 @@ class Gemini(Provider):
         options = genai.types.HttpOptions(
             base_url=self.base_url,
             api_version=self._api_version,
+            headers=self._headers or None,
             timeout=round(self._timeout * 1000),
             retry_options=genai.types.HttpRetryOptions(attempts=1),
         )

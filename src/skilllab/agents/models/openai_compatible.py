@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from collections.abc import Mapping
 from typing import Any
 
 from skilllab.agents.models.model import Prompt, Reply
@@ -28,6 +29,8 @@ class OpenAICompatible(Provider):
         timeout: float = 300,
         retries: int = 5,
         record: str | os.PathLike[str] | None = None,
+        extra_headers: Mapping[str, str] | None = None,
+        extra_body: Mapping[str, Json] | None = None,
         **settings: Json,
     ) -> None:
         if not base_url:
@@ -37,7 +40,8 @@ class OpenAICompatible(Provider):
             api_key = api_key or os.environ.get("OPENAI_API_KEY")
             if not api_key:
                 raise SetupError("OpenAI needs a key. Set OPENAI_API_KEY or pass api_key=.")
-        super().__init__(name, base_url, api_key or "none", timeout, retries, record, settings)
+        key, settings = api_key or "none", {**settings, **(extra_body or {})}
+        super().__init__(name, base_url, key, timeout, retries, record, extra_headers, settings)
 
     def _connect(self) -> Any:
         from openai import AsyncOpenAI
@@ -73,6 +77,7 @@ class OpenAICompatible(Provider):
                     *chat_format(prompt.messages),
                 ],
                 extra_body=self.settings,
+                extra_headers=self._headers,
                 **{name: value for name, value in optional.items() if value},
             )
         except APIStatusError as error:

@@ -78,17 +78,24 @@ class Provider(Model):
         timeout: float,
         retries: int,
         record: str | os.PathLike[str] | None,
+        headers: Mapping[str, str] | None,
         settings: dict[str, Json],
     ) -> None:
         if not (isinstance(name, str) and name.strip()):
             raise UsageError(f"{name!r} names no model. Give the name that its provider uses.")
         if type(retries) is not int or retries < 0:
             raise UsageError(f"retries is {retries!r}. Give a whole number from 0.")
+        try:
+            digest(settings)
+        except TypeError as error:
+            raise UsageError(f"The settings of {name} must be JSON values. {error}.") from None
         self.name = name
         self.base_url = base_url
         self.settings = settings
         self._timeout = timeout
         self._key = key
+        self._headers = dict(headers or {})
+        """Kept out of the settings, which are stored: they may hold keys."""
         self._retries = retries
         self._tape = None if record is None else replay.prepared(Path(record))
         self._plainness: dict[str, int] = {}
@@ -144,18 +151,23 @@ class Provider(Model):
         return reply
 
     async def _patiently(self, prompt: Prompt) -> Reply:
-        for tries in count():
-            began = time.perf_counter()
-            try:
-                reply = await self.send(prompt)
-            except Fault as fault:
-                if tries >= self._retries or not fault.may_pass:
-                    raise
+        """If it is cancelled after a fault, that fault is the cancellation's cause."""
+        latest: Fault | None = None
+        try:
+            for tries in count():
+                began = time.perf_counter()
+                try:
+                    reply = await self.send(prompt)
+                    break
+                except Fault as fault:
+                    if tries >= self._retries or not fault.may_pass:
+                        raise
+                    latest = fault
                 backed_off = FIRST_WAIT_SECONDS * 2**tries * random.uniform(0.75, 1.25)
-                pause = backed_off if fault.retry_after is None else fault.retry_after
+                pause = backed_off if latest.retry_after is None else latest.retry_after
                 await asyncio.sleep(min(pause, LONGEST_WAIT_SECONDS))
-            else:
-                break
+        except asyncio.CancelledError as cancelled:
+            raise cancelled from latest
         return reply.model_copy(update={"seconds": time.perf_counter() - began})
 
     def _error(self, fault: Fault) -> ModelError:

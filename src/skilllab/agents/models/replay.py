@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from skilllab.agents.models.model import Model, Prompt, Reply
 from skilllab.core.errors import ModelError, StoreError
-from skilllab.core.values import Value
+from skilllab.core.values import Json, Value, digest
 
 
 class Entry(Value):
@@ -52,6 +52,11 @@ class Replay(Model):
         self.name = f"{models[0]} (replayed)"
         for entry in entries:
             self._replies[entry.prompt].append(entry.reply)
+        self._content = digest([entry.model_dump(mode="json") for entry in entries])
+
+    @property
+    def identity(self) -> Json:
+        return [*super().identity, self._content]
 
     async def reply(self, prompt: Prompt) -> Reply:
         if not (replies := self._replies.get(prompt.key)):

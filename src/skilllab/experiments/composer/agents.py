@@ -10,7 +10,6 @@ from skilllab.core.composing import AgentSettings, ModelSettings
 from skilllab.core.errors import SetupError, UsageError, require
 from skilllab.core.site import origin_of
 from skilllab.core.values import digest
-from skilllab.runtime.schemas import fault
 from skilllab.store import Workspace
 from skilllab.store.composer import read_model, write_model
 
@@ -18,7 +17,6 @@ AS_THEY_ARE = (
     *("ui", "screenshots", "tools", "protocols", "secrets", "instructions"),
     *("max_steps", "max_tokens", "timeout"),
 )
-MAY_HOLD_KEYS = ("extra_headers", "extra_query")
 
 
 class Agents:
@@ -66,16 +64,11 @@ class Agents:
 
     def _remember(self, model: Model) -> ModelSettings:
         url, options = (model.base_url, model.settings) if isinstance(model, Provider) else ("", {})
-        storable = {
-            name: value
-            for name, value in options.items()
-            if name not in MAY_HOLD_KEYS and not fault({}, value)
-        }
         settings = ModelSettings(
             provider=type(model).__name__,
             name=model.name,
             base_url=origin_of(url) + urlsplit(url).path if url else None,
-            settings=storable,
+            settings=options,
         )
         self._models[digest(settings.model_dump())] = model
         return settings

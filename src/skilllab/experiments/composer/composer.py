@@ -62,7 +62,7 @@ class Composer:
     def put(self, number: int | None, brief: Brief) -> Slot:
         """As `set`, for a brief that is made already. None is any free slot."""
         now = None if number is None else self[number]
-        if now and now.brief == brief and (now.busy or now.state == "planned"):
+        if now and now.brief == brief and (now.busy or now.state in ("planned", "unknown")):
             return now
         with self._holding(number) as (held, _):
             held.show(None)
@@ -84,7 +84,7 @@ class Composer:
         return saved
 
     def clear(self, number: int) -> Slot:
-        with self._holding(number) as (held, _):
+        with self._holding(number, clearing=True) as (held, _):
             held.show(None)
             return held.write(Slot(number=number))
 
@@ -210,11 +210,15 @@ class Composer:
         return slot.brief
 
     @contextmanager
-    def _holding(self, number: int | None) -> Iterator[tuple[SlotFiles, Slot]]:
+    def _holding(
+        self, number: int | None, *, clearing: bool = False
+    ) -> Iterator[tuple[SlotFiles, Slot]]:
         if self._is_closed:
             raise UsageError("This lab is closed. Open it again with sl.Lab(...).")
         held, slot = self._free() if number is None else ((one := self._files(number)), one.take())
         try:
+            if slot.state == "unknown" and not clearing:
+                raise BusyError(slot.message)
             yield held, slot
         finally:
             held.release()
@@ -222,7 +226,7 @@ class Composer:
     def _free(self) -> tuple[SlotFiles, Slot]:
         """An empty slot, or else one whose run has ended. No waiting goal is overwritten."""
         for seen in sorted(self.slots, key=lambda slot: slot.state != "empty"):
-            if not (seen.busy or seen.waiting):
+            if not (seen.busy or seen.waiting or seen.state == "unknown"):
                 with suppress(BusyError):
                     if not (slot := (held := self._files(seen.number)).take()).waiting:
                         return held, slot

@@ -9,9 +9,9 @@ from concurrent import futures
 from skilllab.core.composing import Slot
 from skilllab.core.errors import SkillLabError
 from skilllab.core.run import Run
-from skilllab.experiments.glimpses import latest_step, picture
 from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.background import submit, wait
+from skilllab.runtime.glimpses import latest_step, picture
 from skilllab.runtime.stage import Stage
 from skilllab.store.composer import SlotFiles
 

@@ -37,7 +37,7 @@ def summarize(runs: pl.DataFrame, by: Sequence[str], clustered: bool = True) -> 
         **latency,
         **{f"mean_{column}": scored(column).mean() for column in used},
         **(
-            {"total_cost": pl.when(pl.col("cost").count() > 0).then(pl.sum("cost"))}
+            {"total_cost": pl.when(~pl.col("cost").has_nulls()).then(pl.sum("cost"))}
             if "cost" in used
             else {}
         ),

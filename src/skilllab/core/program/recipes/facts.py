@@ -19,6 +19,7 @@ QUANTITY = re.compile(r"qty|quantity|count|amount|n|num|units?|stock|times|have|
 IDENTITY = re.compile(r"(u|g)?u?id|slot|index|position", re.I)
 LABEL = re.compile(r"label|title|description|icon|emoji|image|unit|category", re.I)
 STATUS = re.compile(r"status|state|stage", re.I)
+COUNTED = re.compile(r"([^\W\d][\w -]{0,60}?) ?[:=] ?(-?\d{1,15}(?:\.\d+)?)\.?$")
 
 
 def path(*parts: str) -> str:
@@ -64,6 +65,13 @@ def meets(value: Json, wanted: Json) -> bool:
 def shifted(facts: Facts, by: Mapping[str, float], to: Mapping[str, Json] = {}) -> Facts:
     after = {**facts, **{fact: tidy(count(facts, fact) + n) for fact, n in by.items()}, **to}
     return {fact: value for fact, value in after.items() if value}
+
+
+def counts_in(text: Json) -> Facts:
+    """Those of a result in words, such as "wood: 2, nails: 5"."""
+    phrases = re.split(r"[;\n]|, ", text) if isinstance(text, str) else ()
+    found = (COUNTED.search(phrase.strip()) for phrase in phrases)
+    return {each[1]: tidy(float(each[2])) for each in found if each}
 
 
 def facts_of(state: Json, names: Sequence[str] = ()) -> Facts:

@@ -15,6 +15,7 @@ from skilllab.core.program.recipes.facts import (
     condition,
     contents,
     count,
+    counts_in,
     facts_of,
     inside,
     item_of,
@@ -32,7 +33,8 @@ REFUSALS = ("tool_error", "postcondition")
 
 def state_of(results: Mapping[str, Json]) -> Json:
     """The state that read-only tools give between them, from the result of each."""
-    return next(iter(results.values())) if len(results) == 1 else dict(results)
+    read = {tool: counts_in(result) or result for tool, result in results.items()}
+    return next(iter(read.values())) if len(read) == 1 else read
 
 
 def posed(step: Reach, slots: Mapping[str, Json], facts: Facts) -> Planner:

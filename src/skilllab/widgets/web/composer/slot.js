@@ -145,7 +145,7 @@ export function slotCard(link, slot, openRun) {
       title.textContent = now.name;
       message.textContent = now.message;
       message.hidden = !now.message;
-      message.className = ["ready", "failed"].includes(now.state) ? "sl-bad" : "";
+      message.className = ["ready", "failed", "unknown"].includes(now.state) ? "sl-bad" : "";
       if (shownPlan !== JSON.stringify(now.plan)) fill(plan, now.plan && planParts(now.plan));
       shownPlan = JSON.stringify(now.plan);
     },

@@ -15,7 +15,7 @@ def latest_step(session: Session | None) -> str:
     if not (session and attempt):
         return ""
     if attempt.is_waiting:
-        return "Waiting for approval"
+        return "Waiting for approval" if attempt.may_ask else "Waiting for its turn"
     said = session.activity and session.activity.latest
     return str(attempt.mask(said or next(reversed(attempt.steps), "")))
 
