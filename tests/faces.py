@@ -64,7 +64,8 @@ def taught(tmp_path_factory):
         lab.synthesize(["cheapest-mug", "cheapest-lamp"], "buy")
         for guest in ("Ada", "Bo"):
             with lab.open(sl.Site(book.url, "guests")) as page:
-                with page.record(f"Sign in {guest}", {"guest": guest}, guest.lower()):
+                recording = page.record(f"Sign in {guest}", {"guest": guest}, guest.lower())
+                with recording:
                     page.call("sign", {"guest": guest})
         lab.synthesize(["ada", "bo"], "sign")
     yield folder, book

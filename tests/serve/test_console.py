@@ -119,6 +119,7 @@ def test_every_tool_is_called_natively_from_evidence_to_revocation(lab, console)
     assert call("run_applet_suite", applet=applet)["status"] == "passed"
     assert call("request_applet_publish", applet=applet)["status"] == "pending"
 
+    assert call("show_notice", text="x" * 5_000_000)["error"]["code"] == "limit"
     call("go_to_view", view="runs")
     expect(console.tab.locator("nav [aria-current]")).to_have_text("Runs")
     call("show_notice", text="All done")

@@ -1,6 +1,7 @@
 import hashlib
+import subprocess
 
-from faces import LAMP, eventually, mcp, publish
+from faces import LAMP, SKILLLAB, eventually, mcp, publish
 from mcp.extensions.skills.types import LIST_SKILLS, ListSkillsRequestParams
 from mcp.shared.subscriptions import ResourcesListChanged, ToolsListChanged
 
@@ -52,3 +53,14 @@ def test_a_client_that_shakes_hands_is_told_too(lab):
         assert "skill_refund" in call.tools and call("skill_return") == {"text": "Ask."}
         read = call.portal.call(call.client.read_resource, "skill://return/references/terms.md")
         assert read.contents[0].text == "30 days"
+
+
+def test_a_signal_ends_it_though_its_input_is_open(lab):
+    words = [SKILLLAB, "mcp", "-w", lab.path]
+    with subprocess.Popen(
+        words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert server.stdout.readline()
+        server.terminate()
+        assert server.wait(60) == 0

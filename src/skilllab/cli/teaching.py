@@ -1,6 +1,7 @@
 """Commands that record, learn, list and verify."""
 
 import json
+import os
 import sys
 import threading
 from pathlib import Path
@@ -21,7 +22,7 @@ from skilllab.cli.shell import (
     typed,
     working,
 )
-from skilllab.core.errors import RecordingError, UsageError
+from skilllab.core.errors import RecordingError, SetupError, UsageError
 from skilllab.core.values import Json
 from skilllab.lab import Lab
 from skilllab.page import Page
@@ -45,6 +46,8 @@ def record(
     with: skilllab skills NAME --from DEMO --from DEMO
     """
     given = typed(inputs)
+    if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+        raise SetupError("There is no screen for a window. Record in a notebook: `skilllab lab`.")
     with Lab(workspace) as lab, lab.open(site, seed=seed, login=login, headed=True) as page:
         recording = wait(page.session.start_recording(goal, given, name, "person"))
         typer.echo("Recording. Do the task, then close the window or press Enter.", err=True)

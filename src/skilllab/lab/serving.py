@@ -1,6 +1,5 @@
 """The lab as tools for outside agents: in a console, over MCP, and on a site's own page."""
 
-import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
@@ -48,7 +47,7 @@ class Serving(Proving):
         from skilllab.serve.mcp_server import McpServer
 
         self._check_open()
-        asyncio.run(McpServer(self._client("client")).run())
+        wait(McpServer(self._client("client")).run())
 
     def add_teaching_tools(self, page: Page) -> None:
         """Lets an agent on the page read its site's demonstrations, and propose and test a tool."""

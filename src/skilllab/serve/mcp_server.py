@@ -59,7 +59,8 @@ class McpServer:
         """Serves until the client closes the input."""
         changing = NotificationOptions(tools_changed=True, resources_changed=True)
         options = self._server.create_initialization_options(changing)
-        tellers = self._tell_tools(self._tools.listing()), self._tell_skills(self._folders())
+        tools, skills = await asyncio.to_thread(lambda: (self._tools.listing(), self._folders()))
+        tellers = self._tell_tools(tools), self._tell_skills(skills)
         async with stdio_server() as (reading, writing), asyncio.TaskGroup() as group:
             telling = list(map(group.create_task, tellers))
             await self._server.run(reading, writing, options)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from concurrent.futures import CancelledError
 from typing import Protocol
 
 from skilllab.core.errors import SkillLabError, StepError, ToolError
@@ -60,6 +61,8 @@ class Toolset:
         except SkillLabError as error:
             code = error.code if isinstance(error, StepError) else "refused"
             fault = {"code": code, "message": str(error)}
+        except CancelledError:
+            fault = {"code": "stopped", "message": "The lab was closed."}
         except Exception as error:  # the caller must not wait for ever
             logging.getLogger("skilllab").exception("The tool %s failed", name)
             fault = {"code": "crashed", "message": f"{type(error).__name__}: {error}"}

@@ -14,7 +14,7 @@ from skilllab.core.errors import StoreError
 from skilllab.core.values import Json
 
 T = TypeVar("T")
-POLL_SECONDS = 0.3
+POLL_SECONDS = 0.5
 """How soon a change by another process is noticed."""
 
 

@@ -179,8 +179,8 @@ def _ended(client: Client, run_id: str) -> Results:
 
 def _under_way(client: Client, slot: Slot) -> Reply:
     latest = client.lab.composer[slot.number].message
-    told = {"status": "running", "run_id": slot.run, "finished": 0, "total": 1, "runs": []}
-    return told | {"notes": [latest] * bool(latest)}
+    counts = {"finished": 0, "total": 1, "runs": [], "notes": [latest] * bool(latest)}
+    return {"status": "running", "run_id": slot.run, **counts}
 
 
 def _progress(job: Job) -> Reply:

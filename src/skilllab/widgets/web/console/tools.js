@@ -8,7 +8,12 @@ import { counted, fill, h } from "../shared/dom.js";
  * @property {{readOnlyHint: boolean}} annotations
  */
 
-const GONE = { isError: true, error: { code: "stopped", message: "The console has stopped." } };
+/** Well under the size at which the server drops a link. */
+const MAX_CHARACTERS = 4_000_000;
+/** @type {(code: string, message: string) => object} */
+const fault = (code, message) => ({ isError: true, error: { code, message } });
+const GONE = fault("stopped", "The console has stopped.");
+const TOO_LONG = fault("limit", `Keep the arguments under ${MAX_CHARACTERS} characters of JSON.`);
 
 /**
  * Keeps the lab's tools registered with the browser, and gives a badge that counts them.
@@ -24,9 +29,10 @@ export function toolBadge(link) {
   /** @param {Listed} tool */
   async function register(tool) {
     const removal = new AbortController();
-    /** @param {unknown} input */
-    const execute = (input) =>
-      Promise.race([link.ask("call", { name: tool.name, arguments: input ?? {} }), gone]);
+    const execute = async (input = {}) =>
+      JSON.stringify(input).length > MAX_CHARACTERS
+        ? TOO_LONG
+        : Promise.race([link.ask("call", { name: tool.name, arguments: input }), gone]);
     // Results quote pages and goals.
     const annotations = { ...tool.annotations, untrustedContentHint: true };
     await context.registerTool({ ...tool, annotations, execute }, { signal: removal.signal });
