@@ -42,6 +42,7 @@ class Crew:
 
 class AgentAttempt(Attempt):
     caller = "agent"
+    pictured = True
 
     def __init__(self, order: Order, crew: Crew, inputs: Mapping[str, Json], record: bool) -> None:
         agent, secrets = crew.agent, secret_arguments(None, inputs)

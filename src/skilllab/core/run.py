@@ -88,6 +88,8 @@ class Run(Value):
     tokens: Tokens = Tokens()
     screenshot: bytes | None = None
     """The page when the run ended, as a JPEG. Most runs keep one only if they fail."""
+    frames: dict[int, bytes] = Field(default={}, exclude=True)
+    """Pictures of the page on the way, by how many steps had been begun."""
     model: str | None = None
     replayed: bool = False
     """The model's replies came from a recording."""

@@ -74,6 +74,7 @@ class Attempt(ABC):
         self.session: Session | None = None
         self.bounds: Bounds | None = None
         self.clock = Clock()
+        self.frames: dict[int, bytes] = {}
         self.lingering: asyncio.Task[None] | None = None
         """Sees to an operation that still waited for the person when the run ended."""
         self._worlds: list[LiveWorld] = []
@@ -214,6 +215,7 @@ class Attempt(ABC):
             started=started,
             seconds=seconds,
             screenshot=screenshot,
+            frames=self.frames,
         )
         return await self.completed(self.mask(run))
 

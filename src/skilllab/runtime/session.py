@@ -20,6 +20,7 @@ from skilllab.browser.tab import Tab
 from skilllab.core.action import Action
 from skilllab.core.demo import Demo, Scene
 from skilllab.core.errors import RecordingError, StepError, ToolError, UsageError
+from skilllab.core.run import Run
 from skilllab.core.screen import Snapshot
 from skilllab.core.site import Site, Start, origin_of, path_of
 from skilllab.core.tool import Call, Caller, Tool
@@ -70,6 +71,7 @@ class Session:
         self.host = Host(context, site.origin)
         self.changed = context.changed
         self.called: Signal[[Call]] = Signal()
+        self.ran: Signal[[Run]] = Signal()
         self.calls: deque[Call] = deque(maxlen=LOGGED_CALLS)
         self.recording: Recording | None = None
         self.running = asyncio.Lock()

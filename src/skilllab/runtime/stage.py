@@ -170,6 +170,8 @@ class Stage:
         attempt.make_guard = self.make_guard
         try:
             run = await attempt.run(session, fresh=on is None)
+            if on:
+                on.ran.emit(run)
             is_out = run.error and run.error.code == "login_required"
             if attempt.session and not (is_out or attempt.lingering):
                 await attempt.session.refresh_login()

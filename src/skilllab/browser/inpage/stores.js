@@ -84,6 +84,7 @@ async function writeDatabase(name, { version, tables }) {
   for (const [table, { keyPath, rows }] of Object.entries(tables)) {
     if (!rows) continue;
     const store = database.transaction(table, "readwrite").objectStore(table);
+    /** @type {IDBRequest[]} */
     const writes = [store.clear()];
     for (const [key, value] of unpacked(rows)) {
       writes.push(keyPath === null ? store.put(value, key) : store.put(value));
