@@ -7,7 +7,7 @@ import sys
 from functools import partial
 
 import pytest
-from providers import COUNTS, JSON, Say, call, finish, refuse
+from providers import COUNTS, JSON, Say, StandIn, call, finish, refuse
 
 import skilllab as sl
 
@@ -22,7 +22,8 @@ def test_parallel_calls_are_all_answered_and_counts_are_the_providers(lab, desk,
     fake = either(both, Say("Both said.", counts={"input": 5, "output": 1, "total": 9}), seed=3)
     run = lab.run(sl.Agent(fake.model), "Say a and b", page=desk)
     assert (run.ok, run.output, run.model, run.replayed) == (True, "Both said.", "stand-in", False)
-    assert fake.heard[1].results == ['{"text":"a"}', '{"text":"b"}']
+    results = [result.splitlines()[0] for result in fake.heard[1].results]
+    assert results == ['{"text":"a"}', '{"text":"b"}']
     assert [step.caller for step in run.steps] == ["agent", "agent"]
     assert dict(run.turns[0].tokens) == COUNTS
     unknown = {"thinking": None, "cached": None}
@@ -154,3 +155,9 @@ def test_openais_key_goes_to_no_other_server(lab, desk, stand_in, monkeypatch):
 def test_importing_skilllab_imports_no_sdk():
     code = "import skilllab, sys; sys.exit(bool({'openai', 'google.genai'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_an_error_that_comes_with_status_200_is_retried(lab, start_server):
+    late = (200, *refuse(429, "Slow down")[1:])
+    model = StandIn(start_server, "openai", [late, finish()]).model
+    assert lab.run(sl.Agent(model), "Look", site="market").output == "done"

@@ -254,6 +254,13 @@ def test_faults_in_a_task_or_a_function_are_crashes_and_the_teardown_still_runs(
     assert "KeyError" in remarks[3] and sorted(torn) == list(range(7))
 
 
+def test_a_job_in_which_everything_crashes_halts(run, monkeypatch):
+    monkeypatch.setattr("skilllab.experiments.study.HOPELESS", 2)
+    task = sl.Task("broken", "market", lambda: 1 / 0, lambda: True)
+    results = run({"a": idle}, range(9), task, concurrency=1).wait()
+    assert len(results) == 2 and "every run so far has crashed" in results.notes[-1]
+
+
 def test_a_function_that_overruns_is_shut_out_of_the_page(run):
     late, tried, refusals = threading.Event(), threading.Event(), []
 
@@ -334,6 +341,34 @@ def test_a_helper_that_is_edited_while_the_job_runs_stops_it(run):
     results = run({"a": cell["arm"]}, range(3), concurrency=1).wait()
     assert outcomes(results, "output", "cause") == [("a", "old", "wrong"), ("a", "new", "changed")]
     assert "word was changed" in results.notes[-1]
+
+
+def test_a_function_may_run_a_skill_and_an_agent_on_its_page(lab, run, skill, start_server):
+    agent = sl.Agent(StandIn(start_server, "openai", [call("search_products"), finish()]).model)
+
+    def both(page, goal, inputs):
+        lab.run("buy", inputs, page=page)
+        return lab.run(agent, goal, page=page)
+
+    results = run({"both": both}, [1, 100]).wait()
+    (made,) = results
+    assert made.trial.success and (made.output, made.tokens.total) == ("done", 254)
+    assert made.turns[0].first_step == len(made.steps) - 1 > 0
+    assert results.experiment.arms["both"].skills == {"buy": skill.version}
+
+
+def test_an_agents_run_keeps_a_picture_of_each_change(run, start_server):
+    jobs = []
+
+    def once_pictured(heard):
+        while not (jobs and len(jobs[0].live[0].session.attempt.frames) > len(heard.results)):
+            time.sleep(0.01)
+        return finish() if heard.results else call("search_products", query="lamp")
+
+    model = StandIn(start_server, "openai", [once_pictured]).model
+    jobs.append(run({"a": sl.Agent(model)}, timeout=60))
+    (made,) = jobs[0].wait()
+    assert list(made.frames) == [0, 1] and made._repr_html_().count("<img") == 3
 
 
 def test_a_models_headers_are_sent_and_not_stored(lab, run, start_server):

@@ -76,7 +76,7 @@ def test_a_job_is_watched_and_its_runs_are_opened(notebook, drying):
     expect(runs).to_have_count(2)
     runs.first.click()
     expect(opened).to_contain_text('colour="red"')
-    shows_red(notebook, opened.get_by_role("img"))
+    shows_red(notebook, opened.get_by_role("img").last)
     board.get_by_label("Failures only").check()
     expect(runs).to_have_count(1)
     expect(runs).to_contain_text(MARKUP)

@@ -17,6 +17,7 @@ from skilllab.core.run import Run
 from skilllab.core.transcript import transcript
 from skilllab.core.turn import Tokens, Turn
 from skilllab.core.values import Json
+from skilllab.runtime import glimpses
 from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.world import IDLE_PATIENCE_SECONDS
@@ -24,6 +25,8 @@ from skilllab.runtime.world import IDLE_PATIENCE_SECONDS
 FATAL: tuple[Code, ...] = ("page_closed", "browser_crashed")
 USELESS_REPLIES = 3
 """So many in a row end a run."""
+QUICK_REPLY_SECONDS = 0.05
+"""A model that answers sooner, such as a replay, leaves no time for a picture."""
 NUDGES = {
     "empty": "Your reply was empty or unreadable. Call a tool.",
     "cut_off": "Your reply was cut off, so nothing in it was done. Be brief, and call a tool.",
@@ -112,12 +115,15 @@ class Loop:
             system=self.attempt.mask(system), messages=tuple(self._messages), tools=tools
         )
         began = time.perf_counter()
+        picturing = asyncio.create_task(_picture_meanwhile(session))
         try:
             reply = await self.agent.model.reply(prompt)
         except (ModelError, asyncio.CancelledError) as error:
             if isinstance(error, ModelError) or error.__cause__:
                 self._lost = time.perf_counter() - began
             raise
+        finally:
+            picturing.cancel()
         turn = Turn(
             text=reply.message.text,
             calls=tuple(map(str, self.attempt.mask(reply.message.requests))),
@@ -193,6 +199,12 @@ class Loop:
         if tokens.total >= most:
             message = f"The agent used {tokens.total:,} tokens, and its max_tokens is {most:,}."
             raise StepError("limit", message)
+
+
+async def _picture_meanwhile(session: Session) -> None:
+    """The page is idle while the model thinks, so the run's pictures cost it no time."""
+    await asyncio.sleep(QUICK_REPLY_SECONDS)
+    await glimpses.picture(session)
 
 
 def _ends(request: Request) -> bool:

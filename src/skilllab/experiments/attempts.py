@@ -1,5 +1,6 @@
 """Runs that neither a skill nor an agent decides: a literal replay, and the user's function."""
 
+import asyncio
 import copy
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -7,17 +8,21 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from skilllab.browser.signal import Signal
 from skilllab.core.action import Action
 from skilllab.core.demo import Demo, secret_mark
 from skilllab.core.errors import StepError
+from skilllab.core.run import Run
 from skilllab.core.screen import Snapshot
 from skilllab.core.screen.labels import called
 from skilllab.core.screen.naming import closest, missing, usable
 from skilllab.core.screen.tree import Node
 from skilllab.core.tool import Caller
+from skilllab.core.turn import Tokens, Turn
 from skilllab.core.values import Json
 from skilllab.experiments.callbacks import Callback, explained
 from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import Session
 from skilllab.runtime.world import LiveWorld
@@ -79,7 +84,7 @@ def _counterpart(then: Snapshot | None, ref: int, now: Snapshot, label: str) -> 
 
 
 class FunctionAttempt(Attempt):
-    """The steps that the function makes through its page are the run's."""
+    """What the function does through its page is the run's: steps, and skills and agents run."""
 
     def __init__(
         self,
@@ -96,6 +101,8 @@ class FunctionAttempt(Attempt):
         self._facts = facts
         self._page_of = page_of
         self._is_over = False
+        self._inner: list[Run] = []
+        self._turns: list[Turn] = []
 
     @property
     def input_schema(self) -> dict[str, Json]:
@@ -104,17 +111,51 @@ class FunctionAttempt(Attempt):
     async def perform(self, session: Session) -> Json:
         lent = copy.copy(session)
         vars(lent)["world"] = self._lent_world
+        lent.running, lent.ran, lent.activity = asyncio.Lock(), Signal(), None
+        lent.ran.connect(self._take_in)
         try:
             output = await self._function.run({**self._facts, "page": self._page_of(lent)})
-            return to_jsonable_python(output, fallback=repr)
+            answer = to_jsonable_python(
+                output.output if isinstance(output, Run) else output, fallback=repr
+            )
         except StepError:
             raise
         except Exception as error:
             raise StepError("crashed", explained(error)) from None
         finally:
             self._is_over = True
+            if lent.activity:
+                lent.activity.stop()
+        last = self._inner[-1] if self._inner else None
+        if last and last.error and (output is last or last.error.code == "model_error"):
+            raise StepError(last.error.code, last.error.message)
+        return answer
 
-    def _lent_world(self, caller: Caller, timeout: float, *_: object, **__: object) -> LiveWorld:
-        if self._is_over:  # a thread cannot be stopped, so one that is late is shut out
+    async def completed(self, run: Run) -> Run:
+        models = sorted({inner.model for inner in self._inner if inner.model})
+        told = {
+            "model": ", ".join(models) or None,
+            "replayed": any(inner.replayed for inner in self._inner),
+            "turns": tuple(self._turns),
+            "tokens": Tokens.sum(inner.tokens for inner in self._inner),
+            "seconds": run.seconds - sum(turn.waited for turn in self._turns),
+        }
+        return run.model_copy(update=told)
+
+    def _take_in(self, inner: Run) -> None:
+        before = len(self.steps) - len(inner.steps)
+        self._inner.append(inner)
+        self._turns += [
+            turn.model_copy(update={"first_step": before + turn.first_step}) for turn in inner.turns
+        ]
+
+    def _lent_world(
+        self, caller: Caller, timeout: float, bounds: Bounds | None = None, *, submit: bool = False
+    ) -> LiveWorld:
+        """With bounds, it is for a run within this one."""
+        if self._is_over or self.session is None:  # a thread cannot be stopped, so it is shut out
             raise StepError("timeout", "The run is over.")
-        return self.world(caller, timeout)
+        if bounds is None:
+            return self.world(caller, timeout)
+        self._worlds.append(world := self.session.world(caller, timeout, bounds, submit=submit))
+        return world

@@ -18,6 +18,8 @@ from skilllab.store.runs import Outcome
 
 TRIES = 3
 """For a run in a sandbox whose browser goes down."""
+HOPELESS = 20
+"""So many crashes, and no verdict on any run, mean that something is set up wrongly."""
 
 
 class Study(ClaimedBatch):
@@ -50,6 +52,7 @@ class Study(ClaimedBatch):
         }
         self.earlier = {at: last for at, last in self._outcomes() if self._stands(at, last)}
         self._resumed = len(self.earlier)
+        self._has_verdict = not all(last.crashed for last in self.earlier.values())
         agents = (name for name, arm in plan.experiment.arms.items() if arm.model)
         self._budget = Budget(plan.limits.max_tokens, self.runs.tokens(self._batch, keys), agents)
         self._check_budget()
@@ -78,6 +81,10 @@ class Study(ClaimedBatch):
         if run and run.trial and run.trial.crashed:
             self._causes[run.trial.cause] += 1
             self._first_crash = self._first_crash or run.trial.remark
+            if self._causes.total() >= HOPELESS and not self._has_verdict:
+                self.stop("every run so far has crashed")
+        elif run:
+            self._has_verdict = True
         return run
 
     def notes(self, ended: bool) -> Iterator[str]:

@@ -14,6 +14,7 @@ from skilllab.core.errors import StoreError
 from skilllab.core.experiment import Experiment, batch_of
 from skilllab.core.run import Run
 from skilllab.store import files
+from skilllab.store.frames import Frames
 from skilllab.store.run_rows import COLUMNS, Packed, pack, unpack
 from skilllab.store.shelf import Lock, MissingError
 
@@ -57,6 +58,7 @@ class Runs:
 
     def __init__(self, path: Path, writing: Lock) -> None:
         self.path = path
+        self._frames = Frames(path.with_name("pictures"))
         self._writing = writing
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
@@ -67,6 +69,7 @@ class Runs:
         """Stores a run, and with it ends any claim on its row."""
         packed = pack(run)
         place = packed.place or (batch, row)
+        self._frames.save(run.id, run.frames)
         with self.transaction() as db:
             _insert(db, packed, place, job)
             db.execute("DELETE FROM claims WHERE batch = ? AND row = ?", place)
@@ -88,7 +91,7 @@ class Runs:
 
     def get(self, id: str) -> Run:
         for packed in self.packed([id]):
-            return unpack(packed, self.path)
+            return unpack(packed, self.path).model_copy(update={"frames": self._frames.load(id)})
         raise MissingError(f"No run has the id {id!r} in this workspace.")
 
     def packed(self, ids: Sequence[str]) -> Iterator[Packed]:

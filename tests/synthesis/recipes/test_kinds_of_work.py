@@ -458,3 +458,26 @@ def test_an_edited_book_is_checked(raft):
     program["steps"][0]["book"]["recipes"][0]["trays"] = ["oven"]
     with pytest.raises(ProgramError, match="unknown tray 'oven'"):
         raft.edited(program)
+
+
+def test_a_state_that_a_tool_tells_in_words():
+    def yard(**stock):
+        stock = Counter(stock)
+
+        def turn(takes, gives):
+            return lambda: (spend(stock, **takes), stock.update(gives))[1]
+
+        def told():
+            return "In the yard: " + ", ".join(f"{item}: {n}" for item, n in stock.items()) + "."
+
+        tools = {
+            "chop": turn({}, {"log": 1}),
+            "saw": turn({"log": 1}, {"plank": 2}),
+            "build": turn({"plank": 4}, {"raft": 1}),
+        }
+        return Stateful(tools, view=told, reader="look")
+
+    demos = [shown(yard(), "chop, chop, saw, saw, build"), shown(yard(plank=2), "chop, saw, build")]
+    site = yard(log=1, plank=3)
+    site.run(synthesize(demos, "raft"), {})
+    assert tools_of(site) == ["saw", "build"]

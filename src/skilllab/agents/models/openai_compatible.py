@@ -88,6 +88,8 @@ class OpenAICompatible(Provider):
 
 
 def _reply(completion: Json) -> Reply:
+    if error := completion.get("error"):  # a gateway has sent 200 before its provider failed
+        raise Fault(error["code"] if type(error.get("code")) is int else 502, str(error["message"]))
     choice = (completion["choices"] or [{}])[0]
     said, usage = choice.get("message") or {}, completion.get("usage") or {}
     text = said.get("content") or ""
