@@ -6,6 +6,7 @@ import threading
 
 import psutil
 import pytest
+from applet_samples import guest_list
 from distributed import Client
 from ledger import Ledger, entering, ledger_task, taught
 from providers import StandIn, finish
@@ -85,6 +86,23 @@ def test_a_write_that_was_lost_with_its_worker_is_unknown(lab, client, start_ser
     assert job.wait().frame["error"].to_list() == [None, "outcome_unknown", None]
     ledger.release.set()
     assert "may have written" in repr(start().wait()) and ledger.ever == [0, 1, 2]
+
+
+def test_an_applet_goes_to_the_workers(lab, client):
+    applet = guest_list(lab)
+    with lab.open(applet) as page, page.record(inputs={"name": "Cy"}) as recording:
+        page.call("applet_invite", {"name": "Cy"})
+    skill = lab.synthesize([recording.demo], save=False)
+    task = sl.Task(
+        "invite",
+        applet.name,
+        lambda: ("Invite Di", {"name": "Di"}),
+        lambda page: "Di" in str(page.call("applet_guests")),
+    )
+    assert lab.experiment(task, {"a": skill}, [5], client=client).wait().frame["success"].all()
+    assert lab.dispatch(skill, [{"name": "Di"}], seed=5, client=client).wait().runs[0].ok
+    with pytest.raises(sl.UsageError, match="Give a seed"):
+        lab.dispatch(skill, [{"name": "Di"}], client=client)
 
 
 def test_what_cannot_work_there_is_refused_at_once(lab, client, start_server):

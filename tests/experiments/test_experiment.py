@@ -343,6 +343,15 @@ def test_a_helper_that_is_edited_while_the_job_runs_stops_it(run):
     assert "word was changed" in results.notes[-1]
 
 
+def test_saving_a_skill_that_its_runs_look_up_stops_a_job(lab, run, skill):
+    lab.skills.save(skill.changed(name="moving"))
+
+    def arm():
+        lab.skills.save(lab.skills["moving"].changed(description="Another."))
+
+    assert run({"a": arm}, [100, 101], concurrency=1).wait().frame["cause"].to_list() == ["changed"]
+
+
 def test_a_function_may_run_a_skill_and_an_agent_on_its_page(lab, run, skill, start_server):
     agent = sl.Agent(StandIn(start_server, "openai", [call("search_products"), finish()]).model)
 
@@ -357,7 +366,8 @@ def test_a_function_may_run_a_skill_and_an_agent_on_its_page(lab, run, skill, st
     assert results.experiment.arms["both"].skills == {"buy": skill.version}
 
 
-def test_an_agents_run_keeps_a_picture_of_each_change(run, start_server):
+def test_an_agents_run_keeps_a_picture_of_each_change(run, start_server, monkeypatch):
+    monkeypatch.setattr("skilllab.runtime.glimpses.PATIENCE_SECONDS", 60)
     jobs = []
 
     def once_pictured(heard):

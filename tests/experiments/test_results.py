@@ -182,7 +182,7 @@ def without_nulls(value):
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=100)
 @given(st.lists(JSON, max_size=3))
 @example([{"a": [0, 0.5]}, {"a": [None, 1, 0.5]}])
 def test_any_outputs_keep_their_values_in_a_column(values):

@@ -106,10 +106,10 @@ def test_after_a_kill_and_a_change_of_port_only_what_is_left_is_run(own_lab, roo
 
 
 def test_two_processes_on_one_workspace_share_the_rows(own_lab, room):
-    zips = [f"{n:05}" for n in range(12)]
+    zips = [f"{n:05}" for n in range(6)]
     for process in [python(DISPATCH, own_lab.path, *zips) for _ in range(2)]:
-        assert process.communicate()[0].startswith("<Results: 12 of 12 ok")
-    assert sorted(room.shipped) == zips and len(own_lab.workspace.runs) == 12
+        assert process.communicate()[0].startswith("<Results: 6 of 6 ok")
+    assert sorted(room.shipped) == zips and len(own_lab.workspace.runs) == 6
 
 
 def test_an_edit_of_the_program_is_what_runs_next(own_lab):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from skilllab.core.applet import Applet
 from skilllab.core.errors import SetupError
 from skilllab.core.run import Run
 from skilllab.core.site import Site
@@ -50,6 +51,10 @@ class Bench:
     def serves(self, site: Site) -> bool:
         """Whether it is a bundled site or an applet, which each lab serves for itself."""
         return site.contained or self.stage.is_bundled(site.name)
+
+    def applet_of(self, site: Site) -> Applet | None:
+        """The user's own applet that a site shows."""
+        return None if self.stage.is_bundled(site.name) else getattr(site, "applet", None)
 
 
 class LostError(SetupError):

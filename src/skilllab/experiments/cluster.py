@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 import cloudpickle
 from distributed import Client, Event, KilledWorker, WorkerPlugin, get_worker
 
+from skilllab.core.applet import Applet
 from skilllab.core.errors import SetupError, UsageError
 from skilllab.core.run import Run
 from skilllab.core.site import Site
@@ -37,6 +38,7 @@ class Luggage:
     work: Work
     skills: Iterable[Skill]
     sites: Iterable[Site]
+    applets: Iterable[Applet]
     logins: dict[str, Json]
     secrets: dict[str, str]
 
@@ -45,6 +47,8 @@ class Luggage:
             bench.workspace.skills.save(skill)
         for site in self.sites:
             bench.workspace.sites.save(site)
+        for applet in self.applets:
+            bench.workspace.applets.save(applet)
         for name, login in self.logins.items():
             bench.workspace.logins.save(name, login)
         bench.secrets.update(self.secrets)

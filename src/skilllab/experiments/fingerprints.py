@@ -103,8 +103,15 @@ class Uses:
             if callable(value) or isinstance(value, DEFINITIONS):
                 self._bindings.append((variable, known.before))
         by_name = walk.words.intersection(self._skills) if walk.words & LOOK_UPS else ()
-        named = [self._skills[name] for name in sorted(by_name)]
-        return Fingerprint(digest([own, contents]), (*walk.sources, *named))
+        return Fingerprint(digest([own, contents]), (*walk.sources, *self.stored(by_name)))
+
+    def stored(self, names: Iterable[str]) -> list[Skill]:
+        """Skills that each run looks up anew, so that saving one again redefines it."""
+        skills = [self._skills[name] for name in sorted(names) if name in self._skills]
+        for skill in skills:
+            binding = Binding(skill.name, partial(getitem, self._skills, skill.name), skill)
+            self._bindings.append((binding, _Walk().content(skill)))
+        return skills
 
     def redefined(self) -> str | None:
         """A definition that has been replaced since, as by running an edited cell."""

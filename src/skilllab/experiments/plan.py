@@ -142,14 +142,15 @@ class Plan:
         code = self.uses.fingerprint(*task.functions).version
         site = self.pools[task.name][0]
         where = [portless(site.name), None if site.contained else portless(site.url)]
-        applet = getattr(task.site, "version", None)
-        return digest([code, where, applet, site.init_script, task.login])
+        applet = self._bench.applet_of(site)
+        return digest([code, where, applet and applet.version, site.init_script, task.login])
 
     def _record(self, arm: Runner) -> ArmRecord:
         code = None
         if isinstance(arm, FunctionRunner):
             code, arm.sources = self.uses.fingerprint(arm.callback.function)
         skills = self._skills_of(arm)
+        self.uses.stored({name for skill in skills for name in skill.uses})
         model = arm.agent.model if isinstance(arm, AgentRunner) else None
         versions = {skill.name: skill.version for skill in skills}
         demos = [demo for demo in arm.sources if isinstance(demo, Demo)]

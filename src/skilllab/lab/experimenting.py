@@ -94,7 +94,8 @@ class Experimenting(Base):
             pace = Pace(60 * sharers / requests_per_minute) if requests_per_minute else None
             work = TrialWork(plan.tasks, plan.arms, timeout, pace, alone=client is not None)
             logins = [task.login for task in plan.tasks.values()]
-            run = self._runner(work, client, plan.skills, (), logins)
+            served = [pool[0] for task, pool in plan.pools.items() if plan.is_bundled(task)]
+            run = self._runner(work, client, plan.skills, served, logins)
             return Study(self.workspace, plan, run, is_local=client is None)
 
         request = (plan.experiment, plan.seeds, repeats, max_tokens)
@@ -120,13 +121,17 @@ class Experimenting(Base):
             raise UsageError(f'key is {key!r}. Give text, such as key="week-12".')
         limits, found = Limits(_concurrency(concurrency, client)), self._skill(skill)
         order = wait(self._stage.order(found.start, timeout, seed, login, origins, None))
+        if client and order.seed is None and self._bench.applet_of(order.site):
+            raise UsageError(
+                "An applet's kept state is in this workspace, which workers cannot reach. "
+                "Give a seed, or leave out client."
+            )
         inputs = read_rows(rows, found.input_schema)
         real = not (order.site.sandbox or found.read_only)
 
         def prepare() -> Batch:
             work, skills = RowWork(found, timeout, seed, login, origins), [found]
-            site = wait(self._stage.site_of(found.start))
-            sites = [] if self._bench.serves(site) else [site]
+            sites = [wait(self._stage.site_of(found.start))]
             run = self._runner(work, client, with_used(skills, self.skills), sites, [order.login])
             return batch_of_rows(
                 self.workspace, found, inputs, run, real=real, key=key, where=order.where
@@ -140,7 +145,7 @@ class Experimenting(Base):
         work: Work,
         client: "Client | None",
         skills: list[Skill],
-        sites: Iterable[Site],
+        sites: list[Site],
         logins: Iterable[str | None],
     ) -> Callable[[Any, Live], Awaitable[Run]]:
         """What makes each of the work's runs: here, or on workers that are sent what it needs."""
@@ -151,7 +156,9 @@ class Experimenting(Base):
         if client not in self._clusters:
             self._clusters[client] = Cluster(client, partial(_bench_in, type(self)))
         saved = {name: self.workspace.logins.load(name) for name in logins if name}
-        luggage = Luggage(work, skills, sites, saved, dict(self.secrets))
+        own = [site for site in sites if not self._bench.serves(site)]
+        applets = list(filter(None, map(self._bench.applet_of, sites)))
+        luggage = Luggage(work, skills, own, applets, saved, dict(self.secrets))
         return self._clusters[client].runner(luggage)
 
     def _end_jobs(self) -> None:
