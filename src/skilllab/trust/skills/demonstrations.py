@@ -13,7 +13,7 @@ from skilllab.core.skill import Skill
 from skilllab.core.values import Json, brief
 from skilllab.trust.proof.bench import Unproved
 from skilllab.trust.proof.cases import Failed, Trial
-from skilllab.trust.skills import likeness
+from skilllab.trust.skills import comparison
 from skilllab.trust.skills.bench import SkillBench
 
 
@@ -34,7 +34,7 @@ async def repeat(skill: Skill, demo: Demo, demos: Sequence[Demo], bench: SkillBe
 
         def fault(what: str, run: Run) -> Exception:
             if demo.start.state is None:
-                unlike = likeness.other_start(demo, page, run.steps)
+                unlike = comparison.other_start(demo, page, run.steps)
             elif bench.has_state:
                 unlike = None
             else:
@@ -43,7 +43,7 @@ async def repeat(skill: Skill, demo: Demo, demos: Sequence[Demo], bench: SkillBe
                 return Failed(what)
             return Unproved(
                 f"The demonstration's start cannot be rebuilt: {unlike}. From there: {what} "
-                "Record it again from a page that was just opened."
+                "Put the site's data back as it was, or record again on a page just opened."
             )
 
         async with trial.step(f"run inputs={brief(inputs, 200)}") as evidence:
@@ -59,7 +59,7 @@ async def repeat(skill: Skill, demo: Demo, demos: Sequence[Demo], bench: SkillBe
                 if unlike := _other_end(demo, trial.state):
                     raise Failed(f"It ends otherwise (demonstration → run): {unlike}")
                 evidence.seen = "It leaves the site in the same state."
-            elif departure := likeness.departure(demo, run.steps, demos):
+            elif departure := comparison.departure(demo, run.steps, demos):
                 raise fault(departure, run)
             else:
                 evidence.seen = "It made the same choices, and saw each step's effect."
@@ -71,6 +71,6 @@ def _other_end(demo: Demo, state: Json) -> str:
     unlike = [
         str(change)
         for change in changes(demo.end_state, state)
-        if likeness.lasting(change.before) != likeness.lasting(change.after)
+        if comparison.lasting(change.before) != comparison.lasting(change.after)
     ]
     return "; ".join(unlike[:5])
