@@ -14,6 +14,7 @@ from widgets.jupyter import jupyterlab
 import skilllab as sl
 from skilllab.browser.install import find_chromium
 from skilllab.serve.operations import OPERATIONS
+from skilllab.trust import desk
 
 MARKUP = '<img src=x onerror="window.ran=1"><b>bold</b>'
 VIEWS = ("Library", "Runs", "Composer", "Decisions", "Tools")
@@ -159,7 +160,7 @@ def test_a_port_that_is_taken_is_named(lab, start_server):
 def test_nothing_in_the_console_approves_or_enrols_without_a_passkey(lab, console, book):
     id = console("dispatch_skill", skill="sign", inputs={"guest": "Cy"})["request_id"]
     assert "cannot be done here" in ask(lab, "tools", "approve", id=id)["error"]
-    assert ask(lab, "tools", "call", name="approve", arguments={})["value"]["isError"]
+    assert ask(lab, "tools", "call", name="approve", arguments={}, id="1")["value"]["isError"]
     assert "passkey" in ask(lab, "views/decisions", "approve", id=id)["error"]
     for action in ("begin_enrolment", "enrol", "remove_passkey"):
         assert "cannot be done here" in ask(lab, "views/decisions", action)["error"]
@@ -167,6 +168,18 @@ def test_nothing_in_the_console_approves_or_enrols_without_a_passkey(lab, consol
     inbox.get_by_role("button", name="Approve").click()
     expect(inbox.locator(".sl-notice[data-tone=bad]")).to_contain_text("passkey")
     assert lab.decisions[id].status == "pending" and book.requests == []
+
+
+def test_aborting_a_call_withdraws_its_card(lab, console, monkeypatch):
+    monkeypatch.setattr(desk, "WAIT_SECONDS", 600)
+    console.tab.evaluate("""async () => {
+      const tool = (await document.modelContext.getTools()).find((t) => t.name === "delete_skill");
+      window.giveUp = new AbortController();
+      document.modelContext.executeTool(tool, {skill: "buy"}, {signal: giveUp.signal}).catch(() => {});
+    }""")
+    request = lab.decisions.next(60)
+    console.tab.evaluate("giveUp.abort()")
+    eventually(lambda: lab.decisions[request.id].status == "withdrawn")
 
 
 def test_its_own_buttons_ask_as_a_tool_would(lab, console, book):

@@ -1,6 +1,10 @@
 import hashlib
+import os
+import signal
 import subprocess
+import threading
 
+import psutil
 from faces import LAMP, SKILLLAB, eventually, mcp, publish
 from mcp.extensions.skills.types import LIST_SKILLS, ListSkillsRequestParams
 from mcp.shared.subscriptions import ResourcesListChanged, ToolsListChanged
@@ -53,6 +57,41 @@ def test_a_client_that_shakes_hands_is_told_too(lab):
         assert "skill_refund" in call.tools and call("skill_return") == {"text": "Ask."}
         read = call.portal.call(call.client.read_resource, "skill://return/references/terms.md")
         assert read.contents[0].text == "30 days"
+
+
+def test_a_card_goes_with_its_call_and_any_process_follows_a_dispatch(lab, call, book):
+    arrived, released = threading.Semaphore(0), threading.Event()
+    book.hook = lambda _: arrived.release() or not released.wait(120)
+
+    def asking(**arguments):
+        return other.portal.start_task_soon(other.client.call_tool, "dispatch_skill", arguments)
+
+    def started(*guests):
+        answer = asking(skill="sign", rows=[{"guest": guest} for guest in guests])
+        lab.approve(lab.decisions.next(60))
+        assert arrived.acquire(timeout=120)
+        return answer.result().structured_content["run_id"]
+
+    with mcp(lab) as other:
+        answer = asking(skill="sign", inputs={"guest": "Cy"})
+        request = lab.decisions.next(60)
+        answer.cancel()
+        eventually(lambda: lab.decisions[request.id].status == "withdrawn")
+
+        run_id = started(*"ABCDEFGHIJKL")
+        assert call("wait_for_run", run_id=run_id, seconds=0)["status"] == "running"
+        assert call("cancel_run", run_id=run_id)["cancelled"]
+        released.set()
+        ended = call("wait_for_run", run_id=run_id)
+        assert (ended["status"], ended["finished"]) == ("cancelled", len(book.guests))
+
+        arrived, released = threading.Semaphore(0), threading.Event()
+        run_id = started("Di")
+        (server,) = (p for p in psutil.Process().children() if str(lab.path) in p.cmdline()[-1:])
+        os.kill(server.pid, signal.SIGKILL)
+        ended = call("wait_for_run", run_id=run_id)
+        assert ended["status"] == "failed" and "may have written" in ended["notes"][0]
+        released.set()
 
 
 def test_a_signal_ends_it_though_its_input_is_open(lab):

@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator
 from providers import StandIn, data, finish
 from providers import call as calling
 
+import skilllab as sl
 from skilllab.serve.operations import OPERATIONS
 from skilllab.serve.toolset import listed
 
@@ -175,6 +176,53 @@ def test_a_proposal_holds_no_code_and_must_repeat_the_demonstrations(lab, call):
     assert "mine" not in lab.skills
     program["steps"][0]["read_only"] = True
     assert propose(program)["read_only"] is False
+
+
+VAULT = """<label>Password <input type=password></label> <button onclick="done.hidden = false">
+Unlock</button><p id=done role=status hidden>Unlocked</p>"""
+
+
+def test_a_client_gets_at_no_secret_and_no_login_by_testing(lab, call, start_server):
+    server = start_server({"index.html": VAULT})
+    site, lab.secrets["password"] = sl.Site(server.url, "vault"), "hunter-two"
+    with lab.open(site) as page:
+        page.evaluate("localStorage.session = 'open-sesame'")
+        page.save_login("work")
+        with page.record("Unlock", {"password": "hunter-two"}, "typed"):
+            page.fill("Password", "hunter-two")
+            page.click("Unlock")
+    with lab.open(site, login="work") as page, page.record("Unlock", {}, "signed-in"):
+        page.click("Unlock")
+
+    propose = lambda demo, **more: call("propose_tool_contract", name=demo, demos=[demo], **more)  # noqa: E731
+    propose("typed")
+    assert "cases" in call("run_candidate_tests", skill="typed")  # all of it is the person's
+    program = call("get_skill", skill="typed", program=True)["program"]
+    shout = {"kind": "apply", "function": "upper", "args": [{"kind": "input", "name": "password"}]}
+    assert field_of(propose("typed", program=program | {"output": shout})) == "program"
+    assert propose("typed", program=program)["name"] == "typed"
+    propose("signed-in")
+    server.requests.clear()
+    assert call("run_candidate_tests", skill="typed")["status"] == "pending"
+    peek = [{"name": "peek", "steps": [{"do": "expect_state", "equals": 0}]}]
+    asked = call("run_candidate_tests", skill="signed-in", cases=peek)
+    secret, login = (" ".join(request.notes) for request in lab.decisions.pending)
+    assert "secret password" in secret and "login 'work'" in login and "expect_state" in login
+    assert server.requests == [] and not lab.suites["signed-in"].cases
+    assert approved(lab, call, asked)["cases"][-1]["name"] == "peek"
+
+
+def test_a_client_cannot_hide_a_thing_behind_another_kind_of_that_name(lab, call):
+    lab.protocols.save(sl.Protocol("refund", "For refunds.", "Ask."))
+    sign = lab.skills["sign"]
+    lab.skills.save(sign.changed(name="far", start=sign.start.model_copy(update={"site": "crm"})))
+    for refused in (
+        call("propose_tool_contract", name="Refund", demos=["ada", "bo"]),
+        call("create_skill", name="Buy", text="Buy the dearest."),
+        call("create_applet", name="buy"),
+        call("revise_applet", applet="back-office", replace={"name": "crm"}),
+    ):
+        assert field_of(refused) == "name"
 
 
 def test_a_client_redoes_its_own_draft_and_asks_before_replacing_a_persons(lab, call):

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 from skilllab.core.errors import UsageError, require
-from skilllab.experiments import Job
 from skilllab.lab.proving import Proving
 from skilllab.page import Page
 from skilllab.runtime.background import wait
@@ -17,11 +16,6 @@ if TYPE_CHECKING:
 
 class Serving(Proving):
     _console: "Console | None" = None
-    _tool_jobs: dict[str, Job]
-
-    def _start(self) -> None:
-        super()._start()
-        self._tool_jobs = {}
 
     def serve(self, port: int | None = None) -> "Console":
         """Serves the console on this machine alone, and returns at once. Open its `.url`.
@@ -60,4 +54,4 @@ class Serving(Proving):
 
     def _client(self, name: str) -> Client:
         parts = self._desk, self._stage, self._skill_publisher, self._published
-        return Client(name, cast("Lab", self), *parts, self._tool_jobs)
+        return Client(name, cast("Lab", self), *parts)

@@ -1,5 +1,6 @@
 """What the workspace offers to clients now: published tools, and Agent Skills folders."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +9,6 @@ from typing import NamedTuple
 from skilllab.core.protocol import PREFIX, Protocol, tool_name
 from skilllab.core.skill_md import slug
 from skilllab.core.values import Json, brief
-from skilllab.runtime.background import wait
 from skilllab.serve.client import Client
 from skilllab.serve.operation import FieldError, Reply, check_inputs
 from skilllab.serve.proposals import PROPOSED
@@ -28,7 +28,7 @@ class SkillTool:
 
     def __call__(self, client: Client, arguments: Json) -> Reply:
         check_inputs(self.input_schema, arguments)
-        told = wait(client.published.run(self._published, arguments, client.name, client.id))
+        told = client.wait(client.published.run(self._published, arguments, client.name, client.id))
         is_note = isinstance(told, dict) and {"status", "request_id"} <= told.keys()
         return dict(told) if is_note else {"status": "done", "result": told}
 
@@ -85,10 +85,17 @@ def stamp(workspace: Workspace, *kinds: str) -> frozenset[object]:
     """Changes whenever one of these kinds of folder does, at the cost of no reading."""
     found = set()
     for kind in kinds:
-        for path in (workspace.path / kind).glob("[!.]*/*.*"):
-            with suppress(OSError):  # it is being replaced
-                found.add((path, path.stat().st_mtime_ns))
+        for folder in _entries(workspace.path / kind):
+            for file in _entries(folder):
+                with suppress(OSError):  # it is being replaced
+                    found.add((file.path, file.stat().st_mtime_ns))
     return frozenset(found)
+
+
+def _entries(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:
+    with suppress(OSError):
+        return [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
+    return []
 
 
 @lru_cache(maxsize=1)

@@ -21,7 +21,7 @@ def consented(client: Client, work: Callable[[], Reply], **card: Any) -> Reply:
     if not client.waits:
         submit(asking)
         return {"status": "pending", "request_id": request.id}
-    reply: Reply = wait(asking)
+    reply: Reply = client.wait(asking)
     return reply
 
 
@@ -56,7 +56,6 @@ def dispatched(
 
     effect = "It only reads." if skill.read_only else "It will write, and will not ask again."
     doubt = ("No demonstration bears this skill out.",) * skill.unverified
-    steps = ("\n".join((f"{each.name}:", *each.step_lines())) for each in shown.all)
     return consented(
         client,
         as_shown,
@@ -64,8 +63,13 @@ def dispatched(
         title=title,
         site=skill.start.site,
         arguments=arguments,
-        notes=(effect, *doubt, *shown.powers, *notes, *steps),
+        notes=(effect, *doubt, *shown.powers, *notes, *steps_of(shown)),
     )
+
+
+def steps_of(shown: Frozen) -> list[str]:
+    """Lines for a card."""
+    return ["\n".join((f"{each.name}:", *each.step_lines())) for each in shown.all]
 
 
 def whereabouts(address: str | None, login: str | None) -> tuple[str, ...]:

@@ -20,10 +20,10 @@ from mcp.server.subscriptions import (
     ToolsListChanged,
 )
 
-from skilllab.serve.catalog import Folder, folders
+from skilllab.serve.catalog import Folder, folders, stamp
 from skilllab.serve.client import Client
 from skilllab.serve.toolset import Toolset
-from skilllab.serve.wire import changes
+from skilllab.serve.wire import changes, sparing
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
 INSTRUCTIONS = (
@@ -38,6 +38,7 @@ INSTRUCTIONS = (
 class McpServer:
     def __init__(self, client: Client) -> None:
         self._folders = partial(folders, client.lab.workspace)
+        self._stamp = sparing(partial(stamp, client.lab.workspace, "skills", "protocols"))
         self._tools = Toolset(client)
         self._bus = InMemorySubscriptionBus()
         self._session: ServerSession | None = None
@@ -59,7 +60,7 @@ class McpServer:
         """Serves until the client closes the input."""
         changing = NotificationOptions(tools_changed=True, resources_changed=True)
         options = self._server.create_initialization_options(changing)
-        tools, skills = await asyncio.to_thread(lambda: (self._tools.listing(), self._folders()))
+        tools, skills = await asyncio.to_thread(lambda: (self._tools.listing(), self._stamp()))
         tellers = self._tell_tools(tools), self._tell_skills(skills)
         async with stdio_server() as (reading, writing), asyncio.TaskGroup() as group:
             telling = list(map(group.create_task, tellers))
@@ -94,7 +95,7 @@ class McpServer:
                 await self._session.send_tool_list_changed()
 
     async def _tell_skills(self, seen: object) -> None:
-        async for _ in changes(self._folders, seen):
+        async for _ in changes(self._stamp, seen):
             await self._bus.publish(ResourcesListChanged())
             if self._session:
                 await self._session.send_resource_list_changed()

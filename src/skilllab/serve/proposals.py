@@ -1,25 +1,31 @@
 """Skills and protocols that a tool has made. A client may redo its own, and nobody else's."""
 
 import difflib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from skilllab.core.errors import UsageError
+from skilllab.core.program.expressions import Input
+from skilllab.core.program.steps import Act, CallTool
+from skilllab.core.program.tree import flatten, walk
 from skilllab.core.protocol import Protocol
 from skilllab.core.skill import Skill
+from skilllab.core.skill_md import slug
 from skilllab.core.turn import Authorship, Tokens
 from skilllab.runtime.background import wait
 from skilllab.serve.client import Client
 from skilllab.serve.consent import consented, frozen
-from skilllab.serve.operation import Reply, field
+from skilllab.serve.operation import FieldError, Reply, field
 
 PROPOSED = "proposed"
 """The key in a protocol's header that keeps it from being a tool until a person agrees."""
 NOTE = "Proposed through the lab's tools."
+WRITTEN = "Its program was not learned from the demonstrations, but written for the client."
 
 
 def is_draft(client: Client, skill: Skill) -> bool:
     """Whether a tool made it, and nobody has come to rely on it."""
     lab = client.lab
-    if not (skill.authorship and NOTE in skill.authorship.notes):
+    if not is_noted(skill, NOTE):
         return False
     if not client.may_see(skill.start, skill.origins):
         return False
@@ -30,9 +36,44 @@ def is_draft(client: Client, skill: Skill) -> bool:
     return is_sandbox or not lab.workspace.runs.ids(skill=skill.name)
 
 
+def is_noted(skill: Skill, note: str) -> bool:
+    return skill.authorship is not None and note in skill.authorship.notes
+
+
+def written(client: Client, skill: Skill) -> Skill:
+    """A client's own program. Masking knows a secret only whole, so nothing may be made of one."""
+    handed: list[object] = []
+    for step in flatten(skill.program.steps):
+        if isinstance(step, CallTool):
+            handed += step.arguments.values()
+        elif isinstance(step, Act):
+            handed.append(step.value)
+    nodes = list(walk(skill.program))
+    for name in skill.secrets:
+        if nodes.count(Input(name=name)) > handed.count(Input(name=name)):
+            raise UsageError(
+                f"{name} is a secret. Use it only whole, as a tool's argument or a field's value."
+            )
+    return _noted(client, skill, WRITTEN)
+
+
+def check_name(client: Client, name: str, noun: str) -> None:
+    """A new thing must not take the name of one of another kind, which it would hide."""
+    lab = client.lab
+    shelves = {"skill": lab.skills, "protocol": lab.protocols, "applet": lab.applets}
+    if name in shelves.pop(noun):
+        return
+    taken: dict[str, Iterable[str]] = dict(shelves)
+    if noun == "applet":  # runs on that site would go to the applet
+        taken["site"] = [each.start.site for each in lab.skills.values()]
+    for other, names in taken.items():
+        if slug(name) in map(slug, names):
+            raise FieldError("name", f"one of the {other}s is named {name!r}. Choose another name.")
+
+
 def keep_skill(client: Client, skill: Skill, show: Callable[[Skill], Reply]) -> Reply:
-    by = skill.authorship or Authorship(model=f"An outside {client.name}", tokens=Tokens())
-    skill = skill.changed(authorship=by.model_copy(update={"notes": (*by.notes, NOTE)}))
+    check_name(client, skill.name, "skill")
+    skill = _noted(client, skill, NOTE)
 
     def save() -> Reply:
         with field("name"):
@@ -46,6 +87,7 @@ def keep_skill(client: Client, skill: Skill, show: Callable[[Skill], Reply]) -> 
 
 
 def keep_protocol(client: Client, protocol: Protocol, show: Callable[[Protocol], Reply]) -> Reply:
+    check_name(client, protocol.name, "protocol")
     protocols = client.lab.protocols
     old = protocols.get(protocol.name)
     if old is None or PROPOSED in old.extra:
@@ -73,6 +115,11 @@ def publish_protocol(client: Client, protocol: Protocol) -> Reply:
         notes=(f"Every client of this lab will be offered it as {protocol.tool_name}.",),
         diff=_diff("", _text(protocol)),
     )
+
+
+def _noted(client: Client, skill: Skill, note: str) -> Skill:
+    by = skill.authorship or Authorship(model=f"An outside {client.name}", tokens=Tokens())
+    return skill.changed(authorship=by.model_copy(update={"notes": (*by.notes, note)}))
 
 
 def _replacing(

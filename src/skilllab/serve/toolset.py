@@ -1,8 +1,10 @@
 """The tools that one client has: the fixed operations, and whatever is published now."""
 
+import asyncio
 import logging
 from collections.abc import Iterable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
+from dataclasses import replace
 from typing import Protocol
 
 from skilllab.core.errors import SkillLabError, StepError, ToolError
@@ -50,12 +52,19 @@ class Toolset:
 
     async def call(self, name: str, arguments: Json) -> Reply:
         """A fault is a reply too, under "error", since a browser drops what a tool throws."""
-        reply: Reply = await on_own_thread(lambda: sendable(self._reply(name, arguments)))
+        client = replace(self.client, call=Future())
+        try:
+            reply: Reply = await on_own_thread(
+                lambda: sendable(self._reply(client, name, arguments))
+            )
+        except asyncio.CancelledError:
+            client.call.cancel()
+            raise
         return reply
 
-    def _reply(self, name: str, arguments: Json) -> Reply:
+    def _reply(self, client: Client, name: str, arguments: Json) -> Reply:
         try:
-            return self._tool(name)(self.client, arguments)
+            return self._tool(name)(client, arguments)
         except FieldError as error:
             fault = {"code": "invalid_input", "field": error.field, "message": str(error)}
         except SkillLabError as error:

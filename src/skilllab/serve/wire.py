@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -16,6 +17,8 @@ from skilllab.core.values import Json
 T = TypeVar("T")
 POLL_SECONDS = 0.5
 """How soon a change by another process is noticed."""
+REST = 100
+"""A look that is repeated may take one part in so many of a processor."""
 
 
 def sendable(data: Json) -> Json:
@@ -47,3 +50,17 @@ async def changes(read: Callable[[], T], seen: T | None = None) -> AsyncIterator
                 seen = now
                 yield now
         await asyncio.sleep(POLL_SECONDS)
+
+
+def sparing(look: Callable[[], T]) -> Callable[[], T]:
+    """Gives the last answer again, for as long as a new look would be too costly."""
+    last: list[tuple[float, T]] = []
+
+    def spared() -> T:
+        if not last or time.monotonic() >= last[0][0]:
+            began = time.thread_time()
+            seen = look()
+            last[:] = [(time.monotonic() + REST * (time.thread_time() - began), seen)]
+        return last[0][1]
+
+    return spared

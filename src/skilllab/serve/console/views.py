@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 
 from skilllab.core.values import Json
 from skilllab.serve import bulletin, catalog
@@ -9,6 +10,7 @@ from skilllab.serve.client import Client
 from skilllab.serve.operation import Operation, Reply
 from skilllab.serve.operations import composer, saved_agents
 from skilllab.serve.toolset import Toolset
+from skilllab.serve.wire import sparing
 from skilllab.sharing.library import Library
 from skilllab.store import Workspace
 from skilllab.views.composer import ComposerView
@@ -20,17 +22,26 @@ CONSOLE = "the console"
 
 
 class Tools(Polled):
-    """The tools' route. Its one action calls a tool, and no tool decides anything."""
+    """The tools' route. It calls a tool or gives up on a call, and no tool decides anything."""
 
     def __init__(self, client: Client) -> None:
-        super().__init__(self.call)
+        super().__init__(self.call, self.abort)
+        self._calls: dict[str, asyncio.Task[Reply]] = {}
         self._tools = Toolset(client)
 
     async def topics(self) -> dict[str, Json]:
         return {"tools": await asyncio.to_thread(self._tools.listing)}
 
-    async def call(self, name: str, arguments: Json) -> Reply:
-        return await self._tools.call(name, arguments)
+    async def call(self, name: str, arguments: Json, id: str) -> Reply:
+        self._calls[id] = call = asyncio.create_task(self._tools.call(name, arguments))
+        try:
+            return await call
+        finally:
+            self._calls.pop(id, None)
+
+    async def abort(self, id: str) -> None:
+        if call := self._calls.get(id):
+            call.cancel()
 
 
 class Shell(Polled):
@@ -56,6 +67,7 @@ class LiveLibrary(Polled):
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._files = sparing(partial(catalog.stamp, workspace, "skills", "protocols"))
         self._view = view = LibraryView(Library(workspace))
         self._listed: tuple[object, dict[str, Json]] = None, {}
         super().__init__(view.preview, view.refresh)
@@ -66,7 +78,7 @@ class LiveLibrary(Polled):
         return self._listed[1]
 
     def _stamp(self) -> object:
-        return catalog.stamp(self._workspace, "skills", "protocols"), len(self._workspace.runs)
+        return self._files(), len(self._workspace.runs)
 
 
 class GuardedComposer(ComposerView):

@@ -10,6 +10,7 @@ from skilllab.serve.client import Client
 from skilllab.serve.consent import filed
 from skilllab.serve.operation import PAGE, Limit, Offset, Reply, field, paged, reads, writes
 from skilllab.serve.operations.teaching import report_of
+from skilllab.serve.proposals import check_name
 
 Name: TypeAlias = Annotated[str, "A name from list_applets."]
 Objects: TypeAlias = list[dict[str, Json]]
@@ -55,6 +56,7 @@ def create_applet(
 ) -> Reply:
     """Saves a draft applet, with fields as get_applet_guide says. An existing name gets a new
     version. Nothing published changes. Returns its name and version."""
+    check_name(client, name, "applet")
     source = {"description": description, "html": html, "css": css, "js": js, "logic": logic}
     made = client.lab.create_applet(
         name, **source, **_given(actions=actions, state=state, suite=suite)
@@ -77,6 +79,7 @@ def revise_applet(
     found = _found(client, applet)
     with field("replace"):
         found = found.changed((), **(replace or {}) | {"authorship": found.authorship})
+    check_name(client, found.name, "applet")
     return _summary(client, client.lab.revise_applet(found, edits or ()))
 
 

@@ -20,7 +20,7 @@ def get_status(client: Client) -> Reply:
     lab = client.lab
     return {
         "workspace": lab.path.name,
-        "sites": [*Bundled().names, *lab.workspace.sites],
+        "sites": [*Bundled().names, *lab.workspace.sites, *lab.applets],
         "skills": len(lab.skills),
         "protocols": len(lab.protocols),
         "demonstrations": len(lab.demos),

@@ -1,6 +1,5 @@
 """Runs: stored ones, and those under way."""
 
-from contextlib import suppress
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
@@ -9,9 +8,9 @@ from skilllab.core.composing import Slot
 from skilllab.core.demo import Step
 from skilllab.core.run import Run
 from skilllab.core.values import Json, brief
-from skilllab.experiments import Job, Results
-from skilllab.experiments.job import JobTimeout
+from skilllab.experiments import Results
 from skilllab.serve.client import Client
+from skilllab.serve.dispatches import Dispatch, Progress, Status
 from skilllab.serve.operation import (
     PAGE,
     FieldError,
@@ -94,36 +93,28 @@ def wait_for_run(client: Client, run_id: RunId, seconds: Seconds = LONGEST_WAIT)
     """Waits for a dispatch to end. Returns {status: running, ok, failed or cancelled, finished,
     total, runs: [{run_id, inputs, ok, output, error}]}, with the first 20 runs. If it is still
     running, call again."""
-    if job := client.jobs.get(run_id):
-        with suppress(JobTimeout):
-            job.wait(seconds)
-        return _progress(job)
+    if (dispatch := Dispatch(client.lab.workspace, run_id)).exists:
+        return _told(client, run_id, dispatch.wait(seconds))
     if slot := _running_slot(client, run_id):
         with field("run_id"):
             if client.lab.composer.wait(slot, seconds) is None:
-                return _under_way(client, slot)
-    results = _ended(client, run_id)
-    if results.runs[0].id != run_id:
-        note = "Another process dispatched this, so there may be more runs to come."
-        return _summed(run_id, results, "unknown") | {"notes": [note]}
-    error = results.runs[0].error
-    status = "ok" if not error else "cancelled" if error.code == "stopped" else "failed"
-    return _summed(run_id, results, status)
+                latest = client.lab.composer[slot.number].message
+                return _told(client, run_id, Progress(total=1, notes=(latest,) * bool(latest)))
+    error = _ended(client, run_id).runs[0].error
+    status: Status = "ok" if not error else "cancelled" if error.code == "stopped" else "failed"
+    return _told(client, run_id, Progress(status=status, total=1, runs=(run_id,)))
 
 
 @writes
 def cancel_run(client: Client, run_id: RunId) -> Reply:
     """Cancels a dispatch. A composer's run is stopped; of a skill's rows, those under way finish.
     Returns {cancelled}, which is false if it had ended. wait_for_run then tells what was done."""
-    if job := client.jobs.get(run_id):
-        if was_running := not job.done:
-            job.cancel()
-        return {"run_id": run_id, "cancelled": was_running}
+    if (dispatch := Dispatch(client.lab.workspace, run_id)).exists:
+        return {"run_id": run_id, "cancelled": dispatch.cancel()}
     if slot := _running_slot(client, run_id):
         client.lab.composer.cancel(slot.number)
         return {"run_id": run_id, "cancelled": True}
-    if _ended(client, run_id).runs[0].id != run_id:
-        raise FieldError("run_id", "another process dispatched this, and only that can cancel it.")
+    _ended(client, run_id)
     return {"run_id": run_id, "cancelled": False}
 
 
@@ -165,10 +156,9 @@ def _running_slot(client: Client, run_id: str) -> Slot | None:
 
 
 def _of_dispatch(client: Client, id: str) -> Results:
-    if job := client.jobs.get(id):
-        return job.results
-    store = client.lab.workspace.runs
-    return Results(store, dict(enumerate(store.ids(id=id) or store.ids(job=id))))
+    store, dispatch = client.lab.workspace.runs, Dispatch(client.lab.workspace, id)
+    ids = dispatch.wait(0).runs if dispatch.exists else store.ids(id=id)
+    return Results(store, dict(enumerate(ids)))
 
 
 def _ended(client: Client, run_id: str) -> Results:
@@ -177,25 +167,7 @@ def _ended(client: Client, run_id: str) -> Results:
     raise FieldError("run_id", f"no finished run has the id {run_id!r}. See wait_for_run.")
 
 
-def _under_way(client: Client, slot: Slot) -> Reply:
-    latest = client.lab.composer[slot.number].message
-    counts = {"finished": 0, "total": 1, "runs": [], "notes": [latest] * bool(latest)}
-    return {"status": "running", "run_id": slot.run, **counts}
-
-
-def _progress(job: Job) -> Reply:
-    is_done, results = job.done, job.results
-    if not is_done:
-        status = "running"
-    elif job.failures or job.crashes:
-        status = "failed"
-    else:
-        status = "ok" if len(results) == job.total else "cancelled"
-    counts = {"total": job.total, "failed": job.failures + job.crashes, "notes": job.notes}
-    return _summed(job.id, results, status) | counts
-
-
-def _summed(run_id: str, results: Results, status: str) -> Reply:
-    counts = {"finished": len(results), "total": len(results)}
-    runs = list(map(outcome_of, results.runs[:PAGE]))
-    return {"status": status, "run_id": run_id, **counts, "runs": runs}
+def _told(client: Client, run_id: str, progress: Progress) -> Reply:
+    runs = [outcome_of(client.lab.workspace.runs.get(id)) for id in progress.runs[:PAGE]]
+    counts = {"run_id": run_id, "finished": len(progress.runs), "runs": runs}
+    return progress.model_dump(mode="json") | counts

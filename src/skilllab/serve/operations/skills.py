@@ -14,6 +14,7 @@ from skilllab.runtime.session import TIMEOUT_SECONDS
 from skilllab.serve.catalog import skill_page
 from skilllab.serve.client import Client
 from skilllab.serve.consent import consented, dispatched, frozen, whereabouts
+from skilllab.serve.dispatches import Dispatch
 from skilllab.serve.operation import (
     PAGE,
     FieldError,
@@ -27,7 +28,7 @@ from skilllab.serve.operation import (
     reads,
     writes,
 )
-from skilllab.serve.proposals import PROPOSED, keep_protocol, keep_skill
+from skilllab.serve.proposals import PROPOSED, keep_protocol, keep_skill, written
 from skilllab.sharing.library import Library, Offer
 from skilllab.store import protocols, skill_md
 from skilllab.store.shelf import missing
@@ -110,8 +111,6 @@ def create_skill(
     pending, request_id} if that replaces a person's or opens a real site."""
     lab = client.lab
     if kind == "protocol":
-        if name in lab.skills:
-            raise FieldError("name", f"a program is named {name!r}. Choose another name.")
         return keep_protocol(client, _protocol(name, text, description), protocol_of)
     if site is None:
         raise FieldError("site", "a program needs one. get_status lists the sites.")
@@ -124,7 +123,7 @@ def create_skill(
         with lab.open(site) as page:
             drafted = lab.draft(text, page, name, model=model, save=False)
         drafted = drafted.changed(description=description or drafted.description)
-        return keep_skill(client, drafted, partial(skill_of, client))
+        return keep_skill(client, written(client, drafted), partial(skill_of, client))
 
     if place.sandbox:
         return draft()
@@ -157,7 +156,7 @@ def dispatch_skill(
 
     def start() -> Reply:
         job = client.lab.dispatch(found, table, seed=seed, key=key, progress=False)
-        client.jobs[job.id] = job
+        Dispatch(client.lab.workspace, job.id).follow(job)
         return {"status": "running", "run_id": job.id, "total": job.total}
 
     return dispatched(

@@ -13,11 +13,12 @@ from skilllab.core.program.checks import parse
 from skilllab.core.protocol import Protocol
 from skilllab.core.report import Report, Verdict
 from skilllab.core.skill import Skill
+from skilllab.core.suite import Suite
 from skilllab.core.values import Json
 from skilllab.runtime.background import wait
 from skilllab.runtime.secrets import Mask
 from skilllab.serve.client import Client
-from skilllab.serve.consent import filed
+from skilllab.serve.consent import consented, filed, frozen, steps_of, whereabouts
 from skilllab.serve.operation import (
     FieldError,
     Limit,
@@ -31,7 +32,15 @@ from skilllab.serve.operation import (
 )
 from skilllab.serve.operations.runs import step_of
 from skilllab.serve.operations.skills import program_named, skill_of, stored
-from skilllab.serve.proposals import is_draft, keep_skill, publish_protocol
+from skilllab.serve.proposals import (
+    NOTE,
+    WRITTEN,
+    is_draft,
+    is_noted,
+    keep_skill,
+    publish_protocol,
+    written,
+)
 from skilllab.store.shelf import missing
 from skilllab.synthesis import answer, learner
 
@@ -83,6 +92,7 @@ def propose_tool_contract(
             skill = learner.synthesize(shown)
         else:
             skill = learner.skill_of(*proved(parse(program), shown, ()), traces, None)
+            skill = written(client, skill)
     if strangers := (inputs or {}).keys() - skill.input_schema["properties"].keys():
         known = list(skill.input_schema["properties"])
         raise FieldError(f"inputs.{min(strangers)}", f"there is no such input. It has {known}.")
@@ -108,13 +118,37 @@ def run_candidate_tests(
 ) -> Reply:
     """Verifies a skill, and writes to no real server: each demonstration again, a case with no
     match, and its suite. Returns {status: passed, failed or unproved, reason, regressions, cases}.
-    If it passed, go on with request_tool_publish."""
+    If it passed, go on with request_tool_publish. Your own program or cases need a person's leave
+    to use a secret or a login: {status: pending, request_id}."""
     found = program_named(client, skill)
     if cases is not None and not is_draft(client, found):
         raise FieldError("cases", f"{found.name} is in use, so only a person can change its suite.")
     with field("cases"):
-        edition = client.publisher.edition(found, cases)
-    return report_of(wait(client.publisher.verify(edition)))
+        suite = client.publisher.suites[found.name] if cases is None else Suite.of(cases)
+
+    def verify() -> Reply:
+        with field("cases"):
+            edition = client.publisher.edition(found, cases)
+        if edition.suite != suite:
+            raise FieldError("cases", "the suite has changed since this was asked. Ask again.")
+        return report_of(wait(client.publisher.verify(edition)))
+
+    # A report quotes what its cases saw, so the client must not be the one to choose that.
+    shown = frozen(client, found)
+    is_steered = is_noted(found, WRITTEN) or (is_noted(found, NOTE) and suite.cases)
+    starts = (each.start for each in (found, *client.lab.demos.with_ids(found.demos)))
+    logins = (line for start in starts for line in whereabouts(None, start.login))
+    if not (is_steered and (powers := (*shown.powers, *dict.fromkeys(logins)))):
+        return verify()
+    told = "It writes to no real server. The client will be told what the tests see."
+    return consented(
+        client,
+        verify,
+        kind="test",
+        title=f"Test the proposal {found.name}",
+        site=found.start.site,
+        notes=(told, *powers, *steps_of(shown), *filter(None, [suite.text])),
+    )
 
 
 @writes

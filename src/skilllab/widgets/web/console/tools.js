@@ -29,10 +29,13 @@ export function toolBadge(link) {
   /** @param {Listed} tool */
   async function register(tool) {
     const removal = new AbortController();
-    const execute = async (input = {}) =>
-      JSON.stringify(input).length > MAX_CHARACTERS
-        ? TOO_LONG
-        : Promise.race([link.ask("call", { name: tool.name, arguments: input }), gone]);
+    /** @param {object} input @param {{signal?: AbortSignal}} options */
+    const execute = async (input = {}, { signal } = {}) => {
+      if (JSON.stringify(input).length > MAX_CHARACTERS) return TOO_LONG;
+      const id = crypto.randomUUID();
+      signal?.addEventListener("abort", () => link.tell("abort", { id }));
+      return Promise.race([link.ask("call", { name: tool.name, arguments: input, id }), gone]);
+    };
     // Results quote pages and goals.
     const annotations = { ...tool.annotations, untrustedContentHint: true };
     await context.registerTool({ ...tool, annotations, execute }, { signal: removal.signal });
