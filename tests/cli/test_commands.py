@@ -60,7 +60,11 @@ def test_what_is_refused_runs_nothing(command, table, book, tmp_path):
     assert command("run", "sign", table, "-o", "out.doc")[0] == 2
     assert command("run", "sign", table, "-o", table)[0] == 2
     assert command("run", "sign", "-i", "guest")[0] == 2
-    assert command("run", "sign")[0] == 2
+    assert command("run", "sign", table, "-o", table / "out.csv")[0] == 2
+    assert "--input guest=" in command("run", "sign")[1]
+    assert "no input 'gest'" in command("run", "sign", "-i", "guest=Cy", "-i", "gest=Di")[1]
+    code, told = command("run", "sign", "--json", "--resum")
+    assert code == 2 and "--resum" in told["error"]["message"]
     code, told = command("run", "sing", table, "--json")
     assert code == 2 and "Did you mean 'sign'?" in told["error"]["message"]
     assert command("run", "sign", table, workspace=tmp_path / "none")[0] == 2

@@ -3,7 +3,7 @@
 import typer
 
 from skilllab.cli import running, serving, sharing, starting, teaching
-from skilllab.cli.shell import reported
+from skilllab.cli.shell import Command, reported
 
 app = typer.Typer(
     help="Show a web task, get a checked skill, run it headless.",
@@ -22,4 +22,5 @@ for command in (
     *(serving.serve, serving.mcp, serving.reset_passkey),
 ):
     passing_on = {"allow_extra_args": True, "ignore_unknown_options": True}
-    app.command(context_settings=passing_on if command is starting.lab else {})(reported(command))
+    settings = passing_on if command is starting.lab else {}
+    app.command(cls=Command, context_settings=settings)(reported(command))

@@ -73,9 +73,9 @@ def run(
             with working(f"Running {skill}"):
                 done = lab.run(skill, _inputs(lab, skill, inputs), **settings)
             results, total, code = Results(lab.workspace.runs, {0: done.id}), 1, Exit.DONE
-        is_ok = _report(results, total, as_json)
         if output:
             results.save(output)
+        is_ok = _report(results, total, as_json)
     return Exit.DONE if is_ok else code or Exit.FAILED
 
 
@@ -108,23 +108,34 @@ def _inputs(lab: Lab, skill: str, pairs: list[str] | None) -> dict[str, Json]:
         return typed(pairs)
     import polars as pl
 
-    row = pl.DataFrame([named(pairs) or {"": None}])
-    return next(iter(read_rows(row, lab.skills[skill].input_schema)), {})
+    from skilllab.experiments.tables import read_frame
+
+    schema, given = lab.skills[skill].input_schema, named(pairs)
+    if strangers := given.keys() - schema["properties"].keys():
+        takes = ", ".join(schema["properties"]) or "none"
+        raise UsageError(f"{skill} has no input {min(strangers)!r}. It takes: {takes}.")
+    if lacking := set(schema["required"]) - {*given, *lab.skills[skill].secrets}:
+        raise UsageError(f"{skill} needs an input. Give it as in --input {min(lacking)}=VALUE.")
+    return next(iter(read_frame(pl.DataFrame([given]), schema, "--input")), {})
 
 
 def _check_output(output: Path, table: Path | None) -> None:
-    """A name that will not do must be refused before anything is run."""
+    """A place or a name that will not do must be refused before anything is run."""
     import polars as pl
 
     from skilllab.experiments.tables import write_table
 
-    if table and output.expanduser().resolve() == table.expanduser().resolve():
-        raise UsageError("--output would overwrite the table. Give another name.")
-    with tempfile.TemporaryDirectory() as folder:
-        try:
+    output = output.expanduser().resolve()
+    if output.is_dir() or (table and output == table.expanduser().resolve()):
+        raise UsageError("--output would overwrite the table or a folder. Give another name.")
+    nearest = next(folder for folder in output.parents if folder.exists())
+    try:
+        with tempfile.TemporaryDirectory(dir=nearest) as folder:
             write_table(pl.DataFrame(), Path(folder, output.name))
-        except UsageError as error:
-            raise UsageError(str(error).removeprefix(f"{folder}/")) from None
+    except OSError as error:
+        raise UsageError(f"--output cannot be written in {nearest}: {error.strerror}.") from None
+    except UsageError as error:
+        raise UsageError(str(error).removeprefix(f"{folder}/")) from None
 
 
 def _report(results: Results, total: int, as_json: bool) -> bool:

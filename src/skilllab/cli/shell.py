@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import typer
+from typer.core import TyperCommand
 
 from skilllab.core.errors import SkillLabError, UsageError
 from skilllab.core.values import Json
@@ -40,6 +41,19 @@ class Exit(IntEnum):
     INTERRUPTED = 130
 
 
+class Command(TyperCommand):
+    """With --json, words that cannot be parsed get a JSON object too."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        as_json = "--json" in args
+        try:
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            if as_json:
+                _say_refusal(error.format_message())
+            raise
+
+
 def reported(command: Callable[..., Exit | None]) -> Callable[..., None]:
     """Turns a command's outcome into an exit code, and its errors into a line."""
 
@@ -54,7 +68,7 @@ def reported(command: Callable[..., Exit | None]) -> Callable[..., None]:
             message = str(error) or "Interrupted."
             typer.echo(printable(f"Error: {message}"), err=True)
             if options.get("as_json"):
-                say(True, {"ok": False, "error": {"message": message}})
+                _say_refusal(message)
         finally:
             signal.signal(signal.SIGTERM, before)
         raise typer.Exit(code)
@@ -64,6 +78,10 @@ def reported(command: Callable[..., Exit | None]) -> Callable[..., None]:
 
 def say(as_json: bool, data: Json, *lines: str) -> None:
     typer.echo(json.dumps(sendable(data)) if as_json else printable("\n".join(lines)))
+
+
+def _say_refusal(message: str) -> None:
+    say(True, {"ok": False, "error": {"message": message}})
 
 
 def printable(text: str) -> str:
