@@ -18,6 +18,7 @@ from skilllab.store.runs import Outcome
 
 Row: TypeAlias = dict[str, Json]
 RunOne: TypeAlias = Callable[[Row, Live], Awaitable[Run]]
+NEW_BATCH = 'a new batch: give key="a new name", or on the command line leave out --resume'
 
 
 def batch_of_rows(
@@ -94,13 +95,13 @@ class EachRowOnce(ClaimedBatch):
         if done := sum(outcome.ok for outcome in earlier.values()):
             yield (
                 f"{self.name}: skipping {done} of {self.counted(self.size)}, already done on this "
-                'site. To run them again, start a new batch with key="a new name".'
+                f"site. To run them again, start {NEW_BATCH}."
             )
         if doubtful := sorted(place for place, outcome in earlier.items() if not outcome.ok):
             yield (
                 f"{self.name}: skipping {self.counted(len(doubtful))} that did not finish but may "
                 f"have written (row {self.listed(doubtful)}, counting from 0). Check the site, "
-                'then dispatch what is missing with key="a new name".'
+                f"then run what is missing as {NEW_BATCH}."
             )
 
     def _stands(self, place: int, last: Outcome) -> bool:
