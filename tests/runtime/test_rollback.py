@@ -106,6 +106,17 @@ def test_what_was_sent_stands_even_where_storage_is_restored(basket):
     assert page.evaluate("items") == ["Tea"]
 
 
+@pytest.mark.parametrize(
+    ("path", "outcome"), [("/cart/addItem", "partly done"), ("/addresses", "restored")]
+)
+def test_a_get_is_listed_as_a_write_or_named_as_a_read(basket, path, outcome):
+    page, fail = basket
+    page.evaluate(f"void (window.also = () => fetch('{path}?item=tea'))")
+    run = fail()
+    assert run.rollback.outcome == outcome
+    assert f"GET {path}" in f"{run.error} {run.rollback.detail}"
+
+
 @pytest.mark.parametrize("set_state", ["() => {}", "() => { throw new Error('No') }"])
 def test_a_rollback_that_did_not_take_is_not_claimed(basket, set_state):
     page, fail = basket

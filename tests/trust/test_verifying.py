@@ -194,6 +194,53 @@ def test_without_the_opt_in_a_run_is_held_to_the_demonstrations_choices(lab, sta
     assert not muddled.ok and "which the demonstration did not" in muddled.reason
 
 
+PLANNER = """<label>Task <input id=task></label><label>Due <input id=due></label>
+<label><input type=checkbox id=urgent> Urgent</label><ul id=list></ul>
+<button onclick="add({title: task.value, due: due.value, urgent: urgent.checked})">Add</button>
+<script>function add(task) { localStorage[task.title] = JSON.stringify(task); 
+  list.innerHTML += `<li>${task.title}` }
+document.modelContext.registerTool({name: "add", description: "Adds.", execute: add})</script>"""
+TASKS = {"title": "Sow", "due": "2027-03-01"}, {"title": "Reap", "due": "2027-09-02"}
+LONG_AGO = {"kind": "const", "value": "1999-01-01"}
+
+
+def by_tool(page, **task):
+    page.call("add", task | {"urgent": True})
+
+
+def by_hand(page, title, due):
+    page.fill("Task", title)
+    page.fill("Due", due)
+    page.click("Urgent")
+    page.click("Add")
+
+
+MISTAKES = {
+    by_tool: [
+        lambda steps: steps[0]["arguments"].pop("urgent"),
+        lambda steps: steps[0]["arguments"].update(due=LONG_AGO),
+        lambda steps: steps.append(steps[-1]),
+    ],
+    by_hand: [
+        lambda steps: steps.pop(2),
+        lambda steps: steps[1].update(value=LONG_AGO),
+        lambda steps: steps.append(steps[-1]),
+    ],
+}
+
+
+@pytest.mark.parametrize("act", MISTAKES)
+def test_a_value_left_out_another_date_and_a_write_made_twice_all_fail(lab, serve, act):
+    skill = teach(lab, serve({"index.html": PLANNER}), act, *TASKS)
+    skill = skill.changed(demos=skill.demos[:1], examples=skill.examples[:1])
+    assert lab.verify(skill).ok
+    for make_mistake in MISTAKES[act]:
+        program = skill.program.model_dump(mode="json")
+        make_mistake(program["steps"])
+        report = lab.verify(skill.edited(program))
+        assert report.status == "failed" and "compare with the demonstration" in report.reason
+
+
 def test_a_site_in_browser_storage_is_proved_without_a_sandbox(lab, serve):
     html = """<label>Note <input id=note></label><button onclick="add()">Add</button><ul id=list></ul>
     <script>const notes = JSON.parse(localStorage.notes ?? "[]");
@@ -215,3 +262,33 @@ def test_a_site_in_browser_storage_is_proved_without_a_sandbox(lab, serve):
     report = lab.verify(skill, [{"name": "kept", "steps": steps}])
     assert report.ok, report.reason
     assert [case.kind for case in report.cases] == ["demonstration", "demonstration", "suite"]
+
+
+def test_a_save_that_comes_late_is_not_taken_as_proved(lab, start_server):
+    save = "setTimeout(() => fetch('/save', {method: 'POST'}), 1500)"
+    server = start_server({"index.html": f'<label>Note <input oninput="{save}"></label>'})
+    skill = teach(lab, server.url, lambda page, note: page.fill("Note", note), {"note": "Hi"})
+    server.requests.clear()
+    report = lab.verify(skill)
+    assert (report.status, server.requests) == ("unproved", ["GET /"])
+    assert "POST" in report.reason
+
+
+@pytest.mark.parametrize(("title", "status"), [("${q.value}", "passed"), ("bestseller", "failed")])
+def test_no_match_tells_a_site_that_matches_anything_from_one_that_falls_back(
+    lab, serve, title, status
+):
+    html = f"""<label>Search <input id=q onchange="find()"></label><h2 id=head></h2><ul id=list></ul><p id=said></p>
+    <script>const find = () => head.append(q.value) ?? (list.innerHTML = ["Ash", "Cork", "Linen"].map((style) =>
+      `<li><span>${{style}} ${{q.value[0] == "z" ? `{title}` : q.value}}</span>
+      <button onclick="said.append('Opened')">Open</button>`
+    ).join(""))</script>"""
+
+    def first(page, query):
+        page.fill("Search", query)
+        page.keyboard.press("Enter")
+        page.click("Open", within=f"Ash {query}")
+
+    skill = teach(lab, serve({"index.html": html}), first, {"query": "mug"}, {"query": "lamp"})
+    report = lab.verify(skill)
+    assert (report.cases[-1].kind, report.status) == ("no match", status)

@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from skilllab.browser.chromium import Chromium
-from skilllab.browser.documents import BUFFERS, Documents
 from skilllab.browser.downloads import Downloads
 from skilllab.browser.frame import Frame
 from skilllab.browser.input import Keyboard, Mouse
 from skilllab.browser.prompts import Prompts
 from skilllab.browser.protocol import Channel, Gone, Message, crashed
+from skilllab.browser.received import Received
 from skilllab.browser.seal import Seal
 from skilllab.browser.signal import Signal, until
 from skilllab.browser.tab import Setup, Tab
@@ -48,8 +48,8 @@ class Context:
         self.prompts = Prompts(self.changed)
         self.downloads = Downloads(downloads, self.changed)
         self.webmcp = WebMCP(self.changed)
-        self.documents = Documents()
-        """Only a watched context keeps them."""
+        self.received = Received()
+        """Only a watched context keeps it."""
         self.uses = 0
         """Counts presses, calls and scripts by anyone, so a run can tell that it is not alone."""
         self.webmcp.began.connect(self._note_call)
@@ -108,8 +108,7 @@ class Context:
         channel.on("Inspector.targetCrashed", lambda _: self._crash(tab))
         if self._setup.watched:
             channel.on("Network.requestWillBeSent", lambda event: self._note_visit(tab, event))
-            tab.joined.connect(lambda joining: joining.send("Network.enable", **BUFFERS))
-            self.documents.watch(tab)
+            self.received.watch(tab)
         self.tabs.append(tab)
         self._popup_due = 0
         if not self.headed:

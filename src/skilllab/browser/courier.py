@@ -1,6 +1,7 @@
 """Makes a request on behalf of a page that has no network of its own."""
 
 from base64 import b64encode
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from skilllab.browser.outgoing import body_of
@@ -21,7 +22,7 @@ class Courier:
         self._clients: dict[bool, httpx2.AsyncClient] = {}
 
     async def carry(self, request: Message) -> Message | None:
-        """The response as `Fetch.fulfillRequest` takes it, or None if none came."""
+        """The response, or None if none came."""
         import httpx2
 
         url = request["url"]
@@ -39,17 +40,22 @@ class Courier:
             )
         except (httpx2.HTTPError, httpx2.InvalidURL):
             return None
-        return {
-            "responseCode": response.status_code,
-            "responsePhrase": response.reason_phrase or "OK",
-            "responseHeaders": [
-                {"name": name, "value": value}
-                for name, value in response.headers.multi_items()
-                if name not in OF_THE_CONNECTION
-            ],
-            "body": b64encode(response.content).decode(),
-        }
+        return fulfilment(response.status_code, response.headers.multi_items(), response.content)
 
     async def close(self) -> None:
         while self._clients:
             await self._clients.popitem()[1].aclose()
+
+
+def fulfilment(status: int, headers: Iterable[tuple[str, str]], body: bytes) -> Message:
+    """A response as `Fetch.fulfillRequest` takes it."""
+    return {
+        "responseCode": status,
+        "responsePhrase": "OK",  # Chromium refuses a status that it does not know without one
+        "responseHeaders": [
+            {"name": name, "value": value}
+            for name, value in headers
+            if name.lower() not in OF_THE_CONNECTION
+        ],
+        "body": b64encode(body).decode(),
+    }

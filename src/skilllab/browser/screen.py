@@ -85,6 +85,11 @@ class Screen:
                     calm.waited or main.waited, is_busy, max(calm.aftermath, main.aftermath)
                 )
 
+    async def outlast(self) -> None:
+        """Stays for what actions have put off, such as a save after a pause in typing."""
+        await asyncio.sleep((await self.settle()).aftermath)
+        self.unsettle()
+
     async def settle_frame(self, frame: Frame) -> Calm:
         tab, prompts = self.context.tab, self.context.prompts
         waited = False

@@ -5,19 +5,21 @@ only the way out: the lab itself makes the few requests that may pass, and hands
 """
 
 import asyncio
-from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
-from urllib.parse import unquote, urldefrag
+from urllib.parse import unquote, urldefrag, urlsplit
 
-from skilllab.browser.courier import Courier
+from skilllab.browser.courier import Courier, fulfilment
 from skilllab.browser.outgoing import READING_METHODS, outgoing
 from skilllab.browser.protocol import Connection, Message
+from skilllab.browser.received import Received
 from skilllab.core.decision import Outgoing
 
 DECORATION = ("Font", "Stylesheet", "Media", "Image", "Manifest", "TextTrack")
 """Kinds of request that a page makes in order to look right."""
+STATIC = (".js", ".mjs", ".wasm", ".css", ".woff", ".woff2", ".ttf", ".otf")
+"""Files that a copy may ask a server for, if its page's own are no longer at hand."""
 REMEMBERED = 200
 REFUSAL = b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
 
@@ -31,6 +33,8 @@ class Seal:
         """Requests pass if their address begins with one of these."""
         self.is_reading = False
         """So that a page can load, requests with a reading method pass too."""
+        self.original: Received | None = None
+        """For a copy of a page: what that was sent, which answers in the servers' place."""
         self.written: list[Outgoing] = []
         """What passed with a writing method."""
         self.refused: list[Outgoing] = []
@@ -59,11 +63,8 @@ class Seal:
 
     def supply(self, url: str, html: str) -> None:
         """Has an address answered with this page, and no server asked."""
-        self._supplied[urldefrag(url).url] = {
-            "responseCode": 200,
-            "responseHeaders": [{"name": "Content-Type", "value": "text/html; charset=utf-8"}],
-            "body": b64encode(html.encode()).decode(),
-        }
+        headers = [("Content-Type", "text/html; charset=utf-8")]
+        self._supplied[urldefrag(url).url] = fulfilment(200, headers, html.encode())
 
     async def answer(self, request: Message, kind: str) -> Message | None:
         """A response, or None. What was read before is given again, so a page can be reloaded."""
@@ -75,7 +76,7 @@ class Seal:
                 self.written.append(outgoing(request))
             return await self._courier.carry(request)
         if reads and self.is_reading:
-            response = await self._courier.carry(request)
+            response = await self._load(request)
             if response and request["method"] == "GET":
                 self._read[url] = response
             return response
@@ -90,6 +91,13 @@ class Seal:
         self._forget()
         self._server.close()
         self._read.clear()
+
+    async def _load(self, request: Message) -> Message | None:
+        if self.original:
+            response = await self.original.response(request["url"])
+            if response or not urlsplit(request["url"]).path.endswith(STATIC):
+                return response
+        return await self._courier.carry(request)
 
     async def _refuse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:

@@ -25,6 +25,8 @@ class Watch:
     """Is put each navigation of a tab, redirects included."""
     lets_write: Callable[[Outgoing], bool | Awaitable[bool]] | None = None
     """Is put each request with a writing method, which waits for the answer."""
+    fetches: Callable[[Outgoing], None] | None = None
+    """With `lets_write`, is told of each GET that a script sends."""
     held: set[str] = field(default_factory=set)
     """Requests that were made to wait, until they are refused or their response comes."""
 
@@ -88,6 +90,9 @@ class Traffic:
             watch.lets_tab_go(request["url"]) for watch in self._watches
         ):
             return self._drop(channel, event)
+        if request["method"] == "GET" and event["resourceType"] in ("XHR", "Fetch"):
+            for fetches in filter(None, (watch.fetches for watch in self._watches)):
+                fetches(outgoing(request))
         for watch in self._watches if request["method"] not in READING_METHODS else ():
             verdict = watch.lets_write(outgoing(request)) if watch.lets_write else True
             if verdict is False:

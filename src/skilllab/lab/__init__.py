@@ -3,7 +3,6 @@
 from skilllab import views
 from skilllab.lab.building import Building
 from skilllab.lab.composing import Composing
-from skilllab.lab.deciding import Deciding
 from skilllab.lab.experimenting import Experimenting
 from skilllab.lab.proving import Proving
 from skilllab.lab.running import Running
@@ -12,9 +11,7 @@ from skilllab.lab.sharing import Sharing
 from skilllab.lab.teaching import Teaching
 
 
-class Lab(
-    Serving, Building, Sharing, Composing, Experimenting, Proving, Deciding, Running, Teaching
-):
+class Lab(Serving, Building, Sharing, Composing, Experimenting, Proving, Running, Teaching):
     """A workspace folder, open. A folder that is open already gives the same live lab."""
 
     def _start(self) -> None:

@@ -9,18 +9,15 @@ from skilllab.core.run import Run
 from skilllab.core.site import Site
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
-from skilllab.lab.base import Base
+from skilllab.lab.deciding import Deciding
 from skilllab.page import Page
 from skilllab.runtime.background import wait
 from skilllab.runtime.runner import SkillAttempt
 from skilllab.runtime.session import TIMEOUT_SECONDS
-from skilllab.trust.desk import Desk
 from skilllab.trust.rehearsal import Ward
 
 
-class Running(Base):
-    _desk: Desk
-
+class Running(Deciding):
     def _start(self) -> None:
         super()._start()
         self._stage.make_guard = lambda attempt: Ward(self._desk, self._stage, attempt)

@@ -247,7 +247,9 @@ class Attempt(ABC):
         self.bounds = bounds = self.fresh_bounds()
         if session.site.origin != self.order.site.origin:
             bounds.check_address(context.tab.main.url)
-        watch = Watch(bounds.lets_tab_go, oversight.lets_write if self.journal.is_kept else None)
+        watch = Watch(bounds.lets_tab_go)
+        if self.journal.is_kept:
+            watch.lets_write, watch.fetches = oversight.lets_write, self.journal.note_fetch
         async with AsyncExitStack() as watching:
             watching.callback(context.prompts.forget_answers)
             watching.enter_context(context.traffic.watched(watch))

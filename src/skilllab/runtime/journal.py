@@ -1,6 +1,7 @@
 """What a run has changed and sent, and undoing it if the run fails."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -11,18 +12,28 @@ from skilllab.core.changes import changes
 from skilllab.core.decision import Outgoing
 from skilllab.core.demo import Step
 from skilllab.core.errors import SkillLabError
-from skilllab.core.run import Rollback, writes
-from skilllab.core.site import origin_of
+from skilllab.core.run import LISTED, Rollback, writes
+from skilllab.core.site import origin_of, path_of
+from skilllab.runtime.secrets import concealed
 from skilllab.runtime.session import Session
 
 READ_SECONDS = 2
 RESTORE_SECONDS = 10
+ORDERS = re.compile(
+    r"(?<![a-zA-Z])(?i:add|approve|archive|book|buy|cancel|clear|create|delete|edit|insert|like"
+    r"|mark|move|pay|remove|rename|reserve|reset|save|send|set|submit|toggle|update|vote|write)"
+    r"(?![a-z])"
+)
+"""Words by which the address of a GET shows that it is a write."""
+VERB_FIELDS = ("action", "op", "do", "cmd")
 
 
 class Journal:
     def __init__(self, session: Session) -> None:
         self.sent: list[Outgoing] = []
-        """What its writing steps sent to a server with a writing method, or down a socket."""
+        """What its writing steps sent to a server as a write, or down a socket."""
+        self._fetched: dict[str, None] = {}
+        """The addresses of their other GETs, which may be writes all the same."""
         self.is_kept = session.is_own or not (session.site.sandbox or session.dry)
         """A sandbox that nobody has open is thrown away as it is."""
         self.is_labs_turn = False
@@ -90,10 +101,20 @@ class Journal:
         finally:
             self.is_labs_turn = was
 
+    def note_fetch(self, request: Outgoing) -> None:
+        if not self.answers_for_requests:
+            return
+        verb = next((request.fields[key] for key in VERB_FIELDS if key in request.fields), "")
+        if ORDERS.search(f"{path_of(request.url)} {verb}"):
+            self.sent.append(concealed(request))
+        else:
+            self._fetched[request.url] = None
+
     def keep(self) -> None:
         """What was done so far is not to be undone, since the person approved it as it is."""
         self._standing += self._made
         self._made, self._sent_before, self._last = [], len(self.sent), None
+        self._fetched.clear()
 
     async def roll_back(self) -> Rollback | None:
         """Undoes what was done since `keep`, as far as can be. None if nothing was."""
@@ -171,12 +192,14 @@ class Journal:
                     return left(f"The site refused to restore its state: {error}")
             if remain := changes(earlier.data, (await state.read(context)).data):
                 rollback = left("The state was put back, but is not as it was.")
-                return rollback.model_copy(update={"remain": remain})
+                return rollback.model_copy(update={"remain": tuple(map(concealed, remain))})
             if await can_fork(context):  # so its state is that of its server
                 sent = tuple(each for each in sent if origin_of(each.url) != origin_of(earlier.url))
         what = "The site's state" if earlier.opted_in else "The page's storage"
+        gets = "" if earlier.opted_in else ", ".join(map(path_of, list(self._fetched)[:LISTED]))
         return Rollback(
             outcome="unchanged" if is_same else "restored",
-            detail=f"{what} {'is' if is_same else 'was put back, and read again'} as it was.",
+            detail=f"{what} {'is' if is_same else 'was put back, and read again'} as it was."
+            + f" It had sent GET {gets}, which is taken to have only read." * bool(gets),
             sent=sent,
         )

@@ -10,7 +10,7 @@ from skilllab.core.run import writes
 from skilllab.core.tool import Caller
 from skilllab.runtime.guard import Guard
 from skilllab.runtime.journal import Journal
-from skilllab.runtime.secrets import without_credentials
+from skilllab.runtime.secrets import concealed
 from skilllab.runtime.world import LiveWorld
 
 
@@ -47,7 +47,7 @@ class Oversight:
     def lets_write(self, request: Outgoing) -> bool | Awaitable[bool]:
         if not self.journal.answers_for_requests:
             return True
-        request = request.model_copy(update={"fields": without_credentials(request.fields)})
+        request = concealed(request)
         verdict = self.guard.lets_write(request) if self.guard else True
 
         def noted(goes: bool) -> bool:

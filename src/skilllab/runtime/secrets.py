@@ -9,21 +9,26 @@ from urllib.parse import quote, quote_plus
 
 from pydantic import BaseModel
 
+from skilllab.core.decision import Change, Outgoing
 from skilllab.core.demo import Scene, secret_mark
 from skilllab.core.screen import Snapshot
 from skilllab.core.tool import Tool
 from skilllab.core.values import Json, brief
 
 T = TypeVar("T")
+Shown = TypeVar("Shown", Change, Outgoing)
 SECRET_NAME = re.compile(
     r"pass_?(word|wd|code|phrase)$|(^|_)t?otp($|_)|one_?time_?code|api_?key$|secret$", re.IGNORECASE
 )
 CREDENTIAL = re.compile(
-    r"pass_?(word|wd|code|phrase)|[cx]srf|secret|api_?key|jwt|(access|refresh|auth\w*|id)_?token"
-    r"|(^|\.)token$",
+    r"pass_?(word|wd|code|phrase)|[cx]srf|secret(?!ar)|api[_-]?key|jwt|sess(ion)?id"
+    r"|(access|refresh|auth\w*|id|api|session|user)[_-]?token|^cookies\..*(sess|auth|sid$)"
+    r"|(^|\.)(token|authorization|pwd|cv[vc]|t?otp)$",
     re.IGNORECASE,
 )
-"""The names of fields whose values a card and a rollback do not list."""
+"""The names of fields whose values a card, a report and a rollback do not list."""
+TOKEN = re.compile(r"(Bearer|Basic) [\w.~+/=-]{8,}$|eyJ[\w-]+\.[\w-]+\.")
+"""Such a value under any name."""
 HIDDEN = secret_mark("hidden")
 SHORT = 8
 """A shorter secret is masked only as a whole word outside a path: it may be "admin"."""
@@ -57,7 +62,21 @@ def without_credentials(data: Json) -> Json:
             name: HIDDEN if part and CREDENTIAL.search(name) else without_credentials(part)
             for name, part in data.items()
         }
+    if isinstance(data, str) and TOKEN.match(data):
+        return HIDDEN
     return list(map(without_credentials, data)) if isinstance(data, list) else data
+
+
+def concealed(shown: Shown) -> Shown:
+    """A change or a request, with no credential in it."""
+    if isinstance(shown, Outgoing):
+        return shown.model_copy(update={"fields": without_credentials(shown.fields)})
+    sides = {"before": shown.before, "after": shown.after}
+    hidden = {
+        side: without_credentials({shown.field: value})[shown.field]
+        for side, value in sides.items()
+    }
+    return shown.model_copy(update=hidden)
 
 
 class Mask:

@@ -222,13 +222,16 @@ def test_a_target_that_has_come_to_mean_something_else_is_left_alone(lab, show, 
     assert page.evaluate("document.title") == ""
 
 
-def test_no_password_is_on_a_card(lab, show, errand):
-    page = show("<form method=post><label>Password <input type=password name=pw></label></form>")
-    agent = errand(page, fill('"Password"', "open-sesame-42"), call("ui_press", key="Enter"))
+def test_no_password_or_token_is_on_a_card(lab, show, errand):
+    keep = "document.cookie = 'sid=sesame1'; localStorage.auth = 'Bearer sesame234'"
+    page = show(
+        f'<form method=post onsubmit="{keep}"><label>PIN <input type=password name=pw></label></form>'
+    )
+    agent = errand(page, fill('"PIN"', "open-sesame-42"), call("ui_press", key="Enter"))
     cards = []
     for _ in range(3):
         cards.append(lab.decisions.next())
         lab.approve(cards[-1])
     assert agent.run.ok
-    assert list(cards[2].sends[0].fields) == ["pw"]
+    assert (len(cards[1].changes), list(cards[2].sends[0].fields)) == (2, ["pw"])
     assert "sesame" not in json.dumps([card.content for card in cards])

@@ -129,6 +129,26 @@ def test_a_page_that_a_write_led_to_is_not_asked_for_again(lab, start_server, er
         assert server.requests == ["GET /", "GET /vote"]
 
 
+def test_a_copy_loads_from_what_the_page_was_sent(lab, start_server, errand):
+    files = {
+        "index.html": "<script src=app.js></script><img src=seen><iframe src=frame></iframe>",
+        "app.js": """fetch(`/visit?t=${Date.now()}`).then(async (reply) => {
+          const name = await reply.text();
+          document.body.innerHTML += `<button onclick="localStorage.name = '${name}'">Keep</button>` })""",
+        "visit": "Zoë",
+        "frame": "Framed",
+    }
+    server = start_server(files)
+    with lab.open(server.url) as page:
+        page.click("Keep")
+        page.evaluate("localStorage.clear()")
+        before = list(server.requests)
+        agent = errand(page, click('"Keep"'))
+        lab.reject(card := lab.decisions.next())
+        assert list(map(str, card.changes)) == ['name · null → "Zoë"']
+        assert agent.run.ok and server.requests == before
+
+
 def test_a_request_is_held_with_its_fields_and_a_read_is_not(lab, start_server, errand):
     server = start_server({"index.html": NOTES, "notes": "Saved", "find": "Found"})
     with lab.open(server.url) as page:

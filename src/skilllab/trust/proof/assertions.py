@@ -7,6 +7,7 @@ from skilllab.core.program.functions import equals
 from skilllab.core.screen import Snapshot, by_name
 from skilllab.core.screen.tree import TOGGLES, Node
 from skilllab.core.values import Json, brief
+from skilllab.runtime.secrets import without_credentials
 
 AROUND = 60
 """Characters that are quoted on each side of a text."""
@@ -53,13 +54,17 @@ def in_data(check: s.ExpectData, data: Json) -> tuple[bool, str]:
         elif isinstance(data, list) and key in map(str, range(-len(data), len(data))):
             data = data[int(key)]
         else:
-            return False, f"There is no {key!r} in {brief(data, 200)}."
+            return False, f"There is no {key!r} in {_quoted(data)}."
     if check.test == "count":
         is_counted = isinstance(data, list | dict)
         holds = is_counted and _same(len(data), check.value)
-        return holds, f"It has {len(data)}." if is_counted else f"It is no list: {brief(data)}."
+        return holds, f"It has {len(data)}." if is_counted else f"It is no list: {_quoted(data)}."
     holds = _same(data, check.value) if check.test == "equals" else _contains(data, check.value)
-    return holds, f"It is {brief(data, 300)}."
+    return holds, f"It is {_quoted(data)}."
+
+
+def _quoted(data: Json) -> str:
+    return brief(without_credentials(data), 300)
 
 
 def _same(found: Json, wanted: Json) -> bool:

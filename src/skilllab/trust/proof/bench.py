@@ -8,6 +8,7 @@ from skilllab.core.changes import changes
 from skilllab.core.errors import StepError
 from skilllab.core.run import Run
 from skilllab.core.values import Json
+from skilllab.runtime.secrets import concealed
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 
 PASSING = ("cookies", "sessionStorage")
@@ -50,11 +51,19 @@ class Bench(ABC):
 
     async def changed(self, since: Json) -> list[str]:
         """All that is known to have changed since a state."""
-        return list(map(str, changes(since, await self.state())))
+        return [str(concealed(change)) for change in changes(since, await self.state())]
 
     async def check(self) -> None:
         """Is asked after each step, for faults that the step itself would not show."""
         return
+
+    async def finish(self) -> None:
+        """Is asked after the last step, for what the page had put off until then."""
+        return
+
+    def hint(self) -> str:
+        """What else may explain a failed step."""
+        return ""
 
     async def close(self) -> None:
         if self.session:

@@ -18,6 +18,7 @@ from skilllab.core.screen import Snapshot, by_name
 from skilllab.core.site import path_of
 from skilllab.core.values import Json, brief
 from skilllab.runtime.attempt import safe_picture
+from skilllab.runtime.secrets import concealed
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.trust.proof import assertions
 from skilllab.trust.proof.bench import Bench, Unproved
@@ -70,6 +71,9 @@ class Trial:
                     self.began = self.state = await self.bench.state()
                     evidence.seen = path_of(self.session.context.tab.main.url)
                 await body()
+                async with self.step("wait for what the page had put off"):
+                    await self.bench.finish()
+                self.findings.pop()  # it is worth telling only if it does not pass
             if session := self.bench.session:
                 with suppress(StepError, Gone, ProtocolError, TimeoutError):
                     async with asyncio.timeout(PICTURE_SECONDS):
@@ -198,7 +202,7 @@ class Trial:
             await self.bench.check()
         except StepError as fault:
             return "failed", fault.message
-        return "failed", str(error)
+        return "failed", f"{error} {self.bench.hint()}".strip()
 
     async def _changes(self) -> tuple[str, ...]:
         if not self.findings:
@@ -208,7 +212,7 @@ class Trial:
             self.state = await self.bench.state()
         if self.session.signed_in and not self.bench.opted_in:  # its storage may hold tokens
             return ()
-        found = [str(change) for change in changes(before, self.state)]
+        found = [str(concealed(change)) for change in changes(before, self.state)]
         rest = len(found) - SHOWN_CHANGES
         return (*found[:SHOWN_CHANGES], *[f"and {rest} more"] * (rest > 0))
 

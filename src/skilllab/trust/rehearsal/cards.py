@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from skilllab.core.decision import Change, Outgoing, Request
+from skilllab.core.decision import Outgoing, Request
 from skilllab.core.demo import Step
 from skilllab.core.errors import SkillLabError
 from skilllab.core.values import Json
 from skilllab.runtime.attempt import Attempt, safe_picture
 from skilllab.runtime.guard import Operation
-from skilllab.runtime.secrets import CREDENTIAL, HIDDEN, secret_arguments, without_credentials
+from skilllab.runtime.secrets import CREDENTIAL, HIDDEN, concealed
 from skilllab.trust.rehearsal.rehearsal import Rehearsal
 
 PAUSES = "Each request that it sends with a writing method will be shown to you first."
@@ -28,8 +28,6 @@ class Cards:
             return self._request(skill.name, arguments=inputs)
         assert step
         if step.kind == "call":
-            assert self.attempt.session
-            self.attempt.session.keep_secret(secret_arguments(None, step.arguments))
             return self._request(step.tool, arguments=step.arguments)
         words = str(step.model_copy(update={"value": None}))
         value = HIDDEN if step.verb == "fill" and CREDENTIAL.search(step.label) else step.value
@@ -49,11 +47,8 @@ class Cards:
             ]
         lines.append(PAUSES * (shown is None or bool(rehearsal.stopped)))
         told = {
-            "changes": shown and tuple(map(_concealed, shown)),
-            "sends": tuple(
-                each.model_copy(update={"fields": without_credentials(each.fields)})
-                for each in rehearsal.stopped
-            ),
+            "changes": shown and tuple(map(concealed, shown)),
+            "sends": tuple(map(concealed, rehearsal.stopped)),
             "notes": tuple(filter(None, lines)),
         }
         return self.bare(operation, step).model_copy(update=self._masked(told))
@@ -90,11 +85,3 @@ class Cards:
 
     def _masked(self, data: Json) -> Json:
         return self.attempt.mask(data)
-
-
-def _concealed(change: Change) -> Change:
-    if CREDENTIAL.search(change.field):
-        sides = {"before": change.before and HIDDEN, "after": change.after and HIDDEN}
-    else:
-        sides = without_credentials({"before": change.before, "after": change.after})
-    return change.model_copy(update=sides)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from skilllab.browser.optin import enter_fork, make_fork, write_state
 from skilllab.browser.prompts import Blocked
+from skilllab.browser.received import Received
 from skilllab.browser.state import State, Stored, read
 from skilllab.browser.storage import portable
 from skilllab.core.errors import SkillLabError
@@ -27,6 +28,7 @@ class Likeness:
     stored: Stored
     document: str
     """As it was received. Asking for it again might repeat a write."""
+    received: Received
     entries: dict[str, Json]
     fork: str | None
     """The address of a copy of the server's data, if the site makes one."""
@@ -35,19 +37,21 @@ class Likeness:
     async def of(cls, session: Session, now: State) -> "Likeness":
         context = session.context
         document, entries, fork = await asyncio.gather(
-            context.documents.of(context.tab),
+            context.received.document(context.tab),
             context.tab.main.run("readEntries"),
             make_fork(context),
         )
         if document is None:
             raise Unlike("The page cannot be copied.")
-        return cls(now, now.stored or await Stored.read(context), document, entries, fork)
+        stored = now.stored or await Stored.read(context)
+        return cls(now, stored, document, context.received, entries, fork)
 
     async def give_to(self, copy: Session) -> None:
         """When this returns, only the fork's own address can be reached."""
         context, url, stores = copy.context, self.state.url, self.stored.stores
         assert context.seal
         seal, blank = context.seal, origin_of(url) + BLANK
+        seal.original = self.received
         seal.supply(url, self.document)
         await context.set_cookies(list(map(portable, self.stored.cookies)))
         if stores and any(stores.values()):

@@ -15,7 +15,9 @@ from skilllab.core.demo import Step
 from skilllab.core.errors import SkillLabError, StepError
 from skilllab.core.run import writes
 from skilllab.core.screen import Snapshot
+from skilllab.core.values import Json
 from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import Session
 from skilllab.runtime.stage import Stage
 from skilllab.runtime.world import LiveWorld
@@ -32,6 +34,17 @@ class Move:
 
     step: Step
     page: Snapshot | None
+
+    @property
+    def secrets(self) -> dict[str, Json]:
+        """The passwords that it gives, by name."""
+        step, page = self.step, self.page
+        if step.kind == "call":
+            return {**secret_arguments(None, step.arguments)}
+        if step.verb != "fill" or page is None or step.target is None:
+            return {}
+        is_password = page.node(step.target).props.get("type") == "password"
+        return {"password": step.value} if is_password else {}
 
     async def repeat(self, world: LiveWorld) -> None:
         if self.step.kind == "call":

@@ -109,11 +109,8 @@ class Ward:
     async def drain(self) -> None:
         if self._writer is None or self._session.closed:
             return
-        screen = self._session.screen
-        if seconds := (await screen.settle()).aftermath:
-            with self._attempt.clock.stopped():
-                await asyncio.sleep(seconds)
-        screen.unsettle()
+        with self._attempt.clock.stopped():
+            await self._session.screen.outlast()
         await self._writer.world.settle()
 
     async def finish(self) -> None:
@@ -169,6 +166,7 @@ class Ward:
 
     async def _obtain_leave(self, case: Case, move: Move) -> None:
         operation, step = case.operation, move.step
+        self._session.keep_secret(move.secrets)
         bare = self._cards.bare(operation, step)
         case.title = bare.title
         if await self._desk.spend(bare):

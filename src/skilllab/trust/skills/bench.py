@@ -17,6 +17,7 @@ from skilllab.core.site import Start, origin_of, path_of
 from skilllab.core.values import Json
 from skilllab.runtime.order import Order
 from skilllab.runtime.runner import SkillAttempt
+from skilllab.runtime.secrets import concealed
 from skilllab.runtime.session import TIMEOUT_SECONDS
 from skilllab.runtime.stage import Stage
 from skilllab.trust.proof.bench import Bench, Unproved
@@ -78,10 +79,18 @@ class SkillBench(Bench):
 
     async def changed(self, since: Json) -> list[str]:
         """Without the opt-in, every write counts, and a search text that was kept does not."""
-        found = changes(since, await self.state())
+        found = map(concealed, changes(since, await self.state()))
         if self.opted_in:
             return list(map(str, found))
         return [str(c) for c in found if c.record or NONSENSE not in text_of(c.after)] + self._left
+
+    async def finish(self) -> None:
+        """On a real site, a save that comes late is part of what is to be proved."""
+        session = self.session
+        assert session
+        if not (self.order.site.sandbox or session.closed):
+            await session.within(TIMEOUT_SECONDS, "Waiting", session.screen.outlast())
+            await session.within(TIMEOUT_SECONDS, "Waiting", session.world("user", 0).settle())
 
     async def close(self) -> None:
         await self._closing.aclose()

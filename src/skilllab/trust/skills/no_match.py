@@ -13,6 +13,7 @@ from skilllab.core.program import steps as s
 from skilllab.core.program.formats import is_number, text_of
 from skilllab.core.program.tree import flatten, inputs_in, own_parts, rewrite, walk
 from skilllab.core.program.wording import phrase
+from skilllab.core.report import Verdict
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json, scalars
 from skilllab.runtime.schemas import fault
@@ -37,6 +38,19 @@ def unmatched(skill: Skill, demo: Demo, inputs: Mapping[str, Json]) -> dict[str,
         if not fault(skill.input_schema["properties"][use.name], value):
             return {use.name: value}
     return None
+
+
+def was_matched(verdict: Verdict, demo: Demo, inputs: Mapping[str, Json]) -> bool:
+    """Whether the site made up a record for the nonsense, just like the one that was shown."""
+    shown = {step.label for step in demo.steps if step.kind == "action"}
+    last = verdict.findings[-1]
+    chosen = [step.label for step in last.trace if step.kind == "action" and step.verb == "click"]
+    return (last.status, last.code) == ("failed", None) and any(
+        label.replace(NONSENSE, text_of(value)) in shown
+        for label in chosen
+        if NONSENSE in label
+        for value in inputs.values()
+    )
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from skilllab.trust.publisher import Publisher
 from skilllab.trust.skills.bench import CaseBench, SkillBench
 from skilllab.trust.skills.demonstrations import inputs_of, repeat
 from skilllab.trust.skills.frozen import Frozen
-from skilllab.trust.skills.no_match import unmatched
+from skilllab.trust.skills.no_match import unmatched, was_matched
 
 NO_MATCH = "no match"
 
@@ -105,7 +105,9 @@ class SkillPublisher(Publisher):
             if change := unmatched(skill, demo, inputs):
                 run = Run(do="run", inputs=inputs | change, fails=True)
                 case = Case(name=NO_MATCH, steps=(run, ExpectUnchanged(do="expect_unchanged")))
-                return [*verdicts, await try_case(case, bench(demo), "no match")]
+                verdict = await try_case(case, bench(demo), "no match")
+                is_fair = not was_matched(verdict, demo, inputs)
+                return [*verdicts, verdict.model_copy(update={"required": is_fair})]
         return verdicts
 
     def _frozen(self, edition: Edition) -> Frozen:

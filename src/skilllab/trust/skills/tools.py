@@ -63,9 +63,14 @@ class PublishedTools:
         attempt = await self._attempt(frozen, inputs, caller, on)
         attempt.lessee = run_as
         call = self._start(attempt, on)
-        while not await call.ends(self._desk):
-            if request := attempt.request_id:
-                return (await self._desk.get(request)).answer
+        try:
+            while not await call.ends(self._desk):
+                if request := attempt.request_id:
+                    return (await self._desk.get(request)).answer
+        except asyncio.CancelledError:
+            if attempt.is_waiting:  # its card goes, but work that was approved is not cut off
+                call.stop()
+            raise
         return call.output()
 
     async def refresh(self) -> None:
