@@ -1,4 +1,5 @@
 import json
+import re
 import select
 import socket
 from urllib.error import HTTPError
@@ -15,32 +16,31 @@ WAYS_OUT = """
 const url = `http://127.0.0.1:${PORT}/`;
 const add = (tag, fields) => document.body.appendChild(Object.assign(document.createElement(tag), fields));
 const ended = (target, ...types) => new Promise((done) => types.forEach((type) => target.addEventListener(type, done)));
+async function gather(server) {
+  const peer = (window.peer = new RTCPeerConnection({ iceServers: [server] }));
+  peer.createDataChannel("out");
+  await peer.setLocalDescription();
+  while (peer.iceGatheringState !== "complete") await ended(peer, "icegatheringstatechange");
+}
 const ways = {
-  fetch: () => fetch(url + "fetch", { mode: "no-cors" }),
-  image: () => ended(add("img", { src: url + "image" }), "load", "error"),
-  script: () => ended(add("script", { src: url + "script" }), "load", "error"),
-  style: () => ended(add("link", { rel: "stylesheet", href: url + "style" }), "load", "error"),
-  socket: () => ended(new WebSocket(url.replace("http", "ws") + "socket"), "close", "error"),
-  beacon: () => navigator.sendBeacon(url + "beacon", "x"),
+  fetch: () => fetch(url, { mode: "no-cors" }),
+  image: () => ended(add("img", { src: url }), "load", "error"),
+  script: () => ended(add("script", { src: url }), "load", "error"),
+  style: () => ended(add("link", { rel: "stylesheet", href: url }), "load", "error"),
+  socket: () => ended(new WebSocket(url.replace("http", "ws")), "close", "error"),
+  beacon: () => navigator.sendBeacon(url, "x"),
+  prefetch: () => add("link", { rel: "prefetch", href: url }),
+  link: () => add("a", { href: url, target: "_blank" }).click(),
+  form: () => add("form", { action: url, method: "post", target: "_blank" }).submit(),
+  popup: () => open(url),
+  frame: () => add("iframe", { src: url }),
+  stun: () => gather({ urls: `stun:127.0.0.1:${UDP_PORT}` }),
+  turn: () => gather({ urls: `turn:127.0.0.1:${PORT}?transport=tcp`, username: "a", credential: "b" }),
+  farewell: () => addEventListener("pagehide", () => navigator.sendBeacon(url, "x")),
+  top: () => { top.location = url; },
 };
 """
-MORE_WAYS_OUT = """
-Object.assign(ways, {
-  hints: () => ["preconnect", "prefetch"].forEach((rel) => add("link", { rel, href: url })),
-  link: () => add("a", { href: url, ping: url, target: "_blank" }).click(),
-  popup: () => open(url),
-  top: () => { top.location = url; },
-  frame: () => add("iframe", { src: url }),
-  farewell: () => addEventListener("pagehide", () => navigator.sendBeacon(url, "x")),
-  async webrtc() {
-    const turn = { urls: `turn:127.0.0.1:${PORT}?transport=tcp`, username: "a", credential: "b" };
-    const peer = new RTCPeerConnection({ iceServers: [{ urls: `stun:127.0.0.1:${UDP_PORT}` }, turn] });
-    peer.createDataChannel("out");
-    await peer.setLocalDescription();
-    while (peer.iceGatheringState !== "complete") await ended(peer, "icegatheringstatechange");
-  },
-});
-"""
+WAYS = re.findall(r"^  (\w+): ", WAYS_OUT, re.MULTILINE)
 TRY_ALL = """
 Promise.allSettled(Object.values(ways).map(async (way) => way()))
   .then((tried) => add("p", { textContent: `Tried ${tried.length} ways` }));
@@ -74,15 +74,19 @@ def impatient(monkeypatch):
     monkeypatch.setattr(bridge, "SCRIPT_SECONDS", 3)
 
 
-def test_the_listener_hears_an_ordinary_page(show, listener):
-    show("<body>").evaluate(f"{listener.constants}{WAYS_OUT} ways.beacon()")
+@pytest.mark.parametrize("way", WAYS)
+def test_each_way_out_arrives_from_an_ordinary_page(show, listener, way):
+    page = show("<body>")
+    page.evaluate(f"{listener.constants}{WAYS_OUT} void setTimeout(ways.{way})")
+    if way == "farewell":
+        page.evaluate("new Promise(setTimeout)")
+        page.reload()
     assert listener.heard(30)
 
 
 def test_nothing_arrives_from_a_view(lab, listener):
-    script = listener.constants + WAYS_OUT + MORE_WAYS_OUT + TRY_ALL
-    with lab.open(with_actions("", js=script)) as page:
-        page.hover("Tried 13 ways")
+    with lab.open(with_actions("", js=listener.constants + WAYS_OUT + TRY_ALL)) as page:
+        page.hover(f"Tried {len(WAYS)} ways")
         assert len(page.tabs) == 1
         page.reload()
     assert not listener.heard()

@@ -21,7 +21,6 @@ def teach(lab, page):
             page.fill("Guest", name)
             page.click("Invite")
         demos.append(recording.demo)
-    assert [str(step) for step in demos[0].steps] == ['applet_invite(name="Cy")']
     return lab.synthesize(demos, name=fresh_name())
 
 
@@ -106,6 +105,33 @@ def test_a_skill_runs_on_the_kept_state_and_is_verified_and_measured_on_copies(l
     results = lab.experiment(task, arms={"skill": skill}, seeds=[5, 6]).wait()
     assert results.frame["success"].to_list() == [True, True]
     assert lab.applet_state(applet) == {"guests": ["Ada"]}
+
+
+def test_a_list_that_the_view_draws_from_its_state_is_taught_by_hand(lab):
+    logic = """export const fine = (state, { at }) => { state.loans[at].fined = true; };
+    export const seed = (random) => ({ loans: ["Emma", "Dune", "Kim", "Walden", "Beloved"].map(
+      (title, at) => ({ title, late: at !== 2 && (at === 3 || random() < 0.5), fined: false })) });"""
+    js = """applet.render(({ loans }) => rows.innerHTML = loans.map((loan, at) => `<tr><td>${loan.title}
+      <td>${loan.late ? "Late" : "On time"}<td>${loan.fined ? "Fined" : "None"}
+      <td><button onclick="applet.call('fine', {at: ${at}})">Fine</button>`).join(""));"""
+    html = "<table><thead><tr><th>Title<th>Status<th>Fee<th></thead><tbody id=rows></table>"
+    applet, demos = with_actions(logic, writes=["fine"], js=js, html=html, state={"loans": []}), []
+    for seed in (2, 3):
+        with lab.open(applet, seed=seed) as page, page.record("Fine each late loan") as recording:
+            for loan in filter(lambda loan: loan["late"], page.state["loans"]):
+                page.click("Fine", within=loan["title"])
+        demos.append(recording.demo)
+    with lab.open(applet, seed=9) as page:
+        assert lab.run(lab.synthesize(demos, name=fresh_name()), page=page).ok
+        assert all(loan["late"] == loan["fined"] for loan in page.state["loans"])
+    with lab.open(applet) as page:
+        assert page.state == {"loans": []}  # test data is for seeded pages
+
+
+def test_a_failed_case_tells_of_a_refusal_that_the_view_did_not_catch(lab):
+    js = GUESTS["js"].replace(".value", ".valu")
+    report = lab.verify(guest_list(lab, js=js, suite=GUESTS["suite"][:1]))
+    assert "'name' is a required property" in report.reason
 
 
 def test_an_agents_write_is_rehearsed_on_a_copy_of_the_kept_state(lab, start_server):

@@ -8,6 +8,7 @@ from widgets.jupyter import Live
 
 def test_preview_source_and_evidence_share_one_running_applet(notebook):
     fields = GUESTS | {"css": "input { position: fixed; inset: 30% }", "suite": GUESTS["suite"][:1]}
+    fields["js"] += "applet.recordsCalls = true;"
     cell = (
         f"studio = lab.studio(lab.create_applet('party', **{fields!r}))\npage = studio.page\nstudio"
     )

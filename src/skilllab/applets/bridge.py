@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
 from typing import Any
 
 from skilllab.applets.states import Copy, Kept
@@ -21,13 +22,20 @@ SCRIPT_SECONDS = 10.0
 """How long an action, or anything that a view does, may take."""
 
 
+@dataclass
+class Mishaps:
+    faults: list[str] = field(default_factory=list)
+    """What has gone wrong in the present document's scripts, each with its place."""
+    refusal: str = ""
+    """Why the last call was refused that the view made, and did not catch."""
+
+
 class Bridge:
     """Answers web/host/lab.js, in the top document of one session and nowhere else."""
 
     def __init__(self, session: Session, state_for: Callable[[Copy | None], Copy]) -> None:
         """`state_for` gives a document its applet and state, from those of the one before."""
-        self.faults: list[str] = []
-        """What has gone wrong in the present document's scripts, each with its place."""
+        self.mishaps = Mishaps()
         self._state_for = state_for
         self._state = state_for(None)
         self._seed = session.seed
@@ -35,7 +43,10 @@ class Bridge:
         self._tasks: set[asyncio.Task[None]] = set()
         self._requests: dict[str, Callable[..., Awaitable[Json]]] = {
             each.__name__: each
-            for each in (self.open, self.read, self.admit, self.write, self.restore, self.fault)
+            for each in (
+                *(self.open, self.read, self.admit, self.write, self.restore),
+                *(self.fault, self.refused),
+            )
         }
         tab = session.context.tab
         tab.channel.on("Runtime.bindingCalled", lambda event: self._asked(tab, event))
@@ -46,10 +57,12 @@ class Bridge:
     async def open(self) -> Json:
         self._state = state = self._state_for(self._state)
         self._sent = None
-        self.faults.clear()
+        self.mishaps.faults.clear()
+        # Test data must not take the place of a first state that the author gave.
+        is_seeded = state.stored is None and (self._seed is not None or not state.applet.state)
         return {
             "applet": state.applet.model_dump(include={"name", "actions", *PARTS}),
-            "seed": (self._seed or 0) if state.stored is None else None,
+            "seed": (self._seed or 0) if is_seeded else None,
             "looksKept": self._seed is None and not isinstance(state, Kept),
             "prefix": PREFIX,
             "seconds": SCRIPT_SECONDS,
@@ -87,9 +100,12 @@ class Bridge:
     async def fault(self, text: str) -> None:
         self._note(text)
 
+    async def refused(self, reason: str) -> None:
+        self.mishaps.refusal = reason
+
     def _note(self, fault: str) -> None:
-        if fault not in self.faults:
-            self.faults.append(fault)
+        if fault not in self.mishaps.faults:
+            self.mishaps.faults.append(fault)
 
     def _asked(self, tab: Tab, event: Message) -> None:
         realm = tab.main.page_realm

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 from weakref import WeakKeyDictionary
 
 from skilllab import sites
-from skilllab.applets.bridge import Bridge
+from skilllab.applets.bridge import Bridge, Mishaps
 from skilllab.applets.states import Copy, Kept
 from skilllab.core.applet import Applet
 from skilllab.core.errors import UsageError
@@ -49,7 +49,7 @@ class Hosting:
         self._workspace = workspace
         self._stage = stage
         self._published_edition = live
-        self._faults: WeakKeyDictionary[Session, list[str]] = WeakKeyDictionary()
+        self.mishaps: WeakKeyDictionary[Session, Mishaps] = WeakKeyDictionary()
         self._servers: dict[str, Server] = {}
         self._starting = asyncio.Lock()
         stage.resolvers.append(self._resolve)
@@ -75,10 +75,6 @@ class Hosting:
         if applet != sites.applet(applet.name) and applet.version not in known:
             store.save(self.check(applet))
         return applet
-
-    def faults(self, session: Session) -> list[str]:
-        """What has gone wrong in the scripts of an applet's page since it was loaded."""
-        return self._faults[session]
 
     async def site(self, applet: Applet) -> AppletSite:
         """Each name has an origin of its own. The server there has nothing but the host page."""
@@ -119,7 +115,7 @@ class Hosting:
     def _attach(self, session: Session, _: bool) -> None:
         if isinstance(site := session.site, AppletSite):
             bridge = Bridge(session, partial(self._state_for, site, session.seed))
-            self._faults[session] = bridge.faults
+            self.mishaps[session] = bridge.mishaps
 
     def _state_for(self, site: AppletSite, seed: int | None, before: Copy | None) -> Copy:
         """A copy lasts as long as its page. A page on the real state follows what is published."""

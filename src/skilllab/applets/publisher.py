@@ -43,8 +43,12 @@ class AppletBench(Bench):
     async def check(self) -> None:
         assert self.session
         await self.session.screen.settle()
-        if faults := self._hosting.faults(self.session):
+        if faults := self._hosting.mishaps[self.session].faults:
             raise StepError("tool_error", " ".join(faults))
+
+    def hint(self) -> str:
+        refusal = self._hosting.mishaps[self.session].refusal if self.session else ""
+        return refusal and f"Before that, a call of the view was refused: {refusal}"
 
 
 class AppletPublisher(Publisher):

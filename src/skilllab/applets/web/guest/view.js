@@ -14,6 +14,9 @@ let callCount = 0;
 class Refusal extends Error {}
 
 const applet = {
+  /** If set, a recording has the view's calls in place of the clicks that led to them. */
+  recordsCalls: false,
+
   get state() {
     return shown;
   },
@@ -34,7 +37,8 @@ const applet = {
   call(action, input = {}, { refines = false } = {}) {
     const answer = Promise.withResolvers();
     calls.set(++callCount, answer);
-    host.postMessage({ call: callCount, action, input: JSON.stringify(input), refines });
+    const recorded = applet.recordsCalls && { refines };
+    host.postMessage({ call: callCount, action, input: JSON.stringify(input), recorded });
     return answer.promise;
   },
 };

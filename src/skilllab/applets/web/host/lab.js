@@ -5,7 +5,7 @@ const asked = new Map();
 let askedCount = 0;
 
 /**
- * @param {"open" | "read" | "admit" | "write" | "restore" | "fault"} request
+ * @param {"open" | "read" | "admit" | "write" | "restore" | "fault" | "refused"} request
  * @param {unknown[]} details
  * @returns {Promise<any>}
  */

@@ -163,13 +163,13 @@ export class Running {
   /** @param {any} message From the view, so it may be anything. */
   #hear(message) {
     if (typeof message?.fault === "string") this.#fault(message.fault);
-    else if (typeof message?.notice === "string") notify(message.notice);
+    else if (typeof message?.notice === "string") this.#refused(message.notice);
     else if (this.#waiting >= MAX_WAITING) this.#view.stop(`${MAX_WAITING} calls were waiting`);
     else if (typeof message?.action === "string") this.#call(message);
   }
 
-  /** @param {{call: unknown, action: string, input: unknown, refines: unknown}} message */
-  async #call({ call, action, input: json, refines }) {
+  /** @param {{call: unknown, action: string, input: unknown, recorded: any}} message */
+  async #call({ call, action, input: json, recorded }) {
     /** @type {{input?: unknown, result?: unknown, error?: string}} */
     const outcome = {};
     if (!this.#faults.size) notify("");
@@ -179,9 +179,21 @@ export class Running {
     } catch (error) {
       outcome.error = messageOf(error);
     }
-    const detail = { tool: this.#opened.prefix + action, refines: refines === true, ...outcome };
-    dispatchEvent(new CustomEvent("skilllab:action", { detail }));
+    if (recorded) {
+      const detail = {
+        tool: this.#opened.prefix + action,
+        refines: !!recorded.refines,
+        ...outcome,
+      };
+      dispatchEvent(new CustomEvent("skilllab:action", { detail }));
+    }
     this.#view.ask("answer", { call, ...outcome }).catch(() => {});
+  }
+
+  /** @param {string} reason Why a call was refused, which the view has not caught. */
+  #refused(reason) {
+    notify(reason);
+    lab("refused", reason.slice(0, 1000));
   }
 
   /** @param {unknown} error */

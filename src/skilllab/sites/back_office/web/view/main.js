@@ -43,4 +43,5 @@ byId("advance").addEventListener("click", () =>
     { name: "days", label: "Days", kind: "count" },
   ),
 );
+applet.recordsCalls = true;
 applet.render(drawAll);

@@ -15,6 +15,7 @@ import { byId, h, refill } from "../../../shared/dom.js";
 
 /**
  * @type {{state: import("../logic/books.js").Books, render: (draw: () => void) => void,
+ *   recordsCalls: boolean,
  *   call: (action: string, input?: object, options?: {refines?: boolean}) => Promise<any>}}
  */
 export const applet = Reflect.get(window, "applet");
