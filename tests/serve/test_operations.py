@@ -176,6 +176,9 @@ def test_a_proposal_holds_no_code_and_must_repeat_the_demonstrations(lab, call):
     assert "mine" not in lab.skills
     program["steps"][0]["read_only"] = True
     assert propose(program)["read_only"] is False
+    lab.skills.delete("sign")
+    with pytest.raises(sl.UsageError):
+        lab.run("Sign in Cy")
 
 
 VAULT = """<label>Password <input type=password></label> <button onclick="done.hidden = false">

@@ -92,7 +92,7 @@ def propose_tool_contract(
             skill = learner.synthesize(shown)
         else:
             skill = learner.skill_of(*proved(parse(program), shown, ()), traces, None)
-            skill = written(client, skill)
+            skill = written(client, skill).changed(goals=())  # a person's goal must not pick it
     if strangers := (inputs or {}).keys() - skill.input_schema["properties"].keys():
         known = list(skill.input_schema["properties"])
         raise FieldError(f"inputs.{min(strangers)}", f"there is no such input. It has {known}.")
@@ -136,7 +136,7 @@ def run_candidate_tests(
     # A report quotes what its cases saw, so the client must not be the one to choose that.
     shown = frozen(client, found)
     is_steered = is_noted(found, WRITTEN) or (is_noted(found, NOTE) and suite.cases)
-    starts = (each.start for each in (found, *client.lab.demos.with_ids(found.demos)))
+    starts = (found.start, *(demo.start for demo in client.lab.demos.with_ids(found.demos)))
     logins = (line for start in starts for line in whereabouts(None, start.login))
     if not (is_steered and (powers := (*shown.powers, *dict.fromkeys(logins)))):
         return verify()
