@@ -197,7 +197,7 @@ def test_without_the_opt_in_a_run_is_held_to_the_demonstrations_choices(lab, sta
 PLANNER = """<label>Task <input id=task></label><label>Due <input id=due></label>
 <label><input type=checkbox id=urgent> Urgent</label><ul id=list></ul>
 <button onclick="add({title: task.value, due: due.value, urgent: urgent.checked})">Add</button>
-<script>function add(task) { localStorage[task.title] = JSON.stringify(task); 
+<script>function add(task) { localStorage[task.title] = JSON.stringify(task);
   list.innerHTML += `<li>${task.title}` }
 document.modelContext.registerTool({name: "add", description: "Adds.", execute: add})</script>"""
 TASKS = {"title": "Sow", "due": "2027-03-01"}, {"title": "Reap", "due": "2027-09-02"}

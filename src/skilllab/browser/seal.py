@@ -93,7 +93,7 @@ class Seal:
         self._read.clear()
 
     async def _load(self, request: Message) -> Message | None:
-        if self.original:
+        if self.original and request["method"] != "OPTIONS":  # a preflight only asks for leave
             response = await self.original.response(request["url"])
             if response or not urlsplit(request["url"]).path.endswith(STATIC):
                 return response

@@ -35,6 +35,7 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
         raise UsageError("A blocking call was made from one of skilllab's own callbacks.")
     future = submit(work)
     try:
-        return future.result()
+        # With no timeout it would not hear Ctrl+C, once polars has put its handler in.
+        return future.result(threading.TIMEOUT_MAX)
     finally:
         future.cancel()

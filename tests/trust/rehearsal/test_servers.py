@@ -130,23 +130,30 @@ def test_a_page_that_a_write_led_to_is_not_asked_for_again(lab, start_server, er
 
 
 def test_a_copy_loads_from_what_the_page_was_sent(lab, start_server, errand):
-    files = {
-        "index.html": "<script src=app.js></script><img src=seen><iframe src=frame></iframe>",
-        "app.js": """fetch(`/visit?t=${Date.now()}`).then(async (reply) => {
-          const name = await reply.text();
-          document.body.innerHTML += `<button onclick="localStorage.name = '${name}'">Keep</button>` })""",
-        "visit": "Zoë",
-        "frame": "Framed",
-    }
-    server = start_server(files)
+    shared = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "*"}
+    api = start_server({"visit": (200, shared, "Zoë")})
+    script = f"""fetch(`{api.url}visit?t=${{Date.now()}}`, {{headers: {{Key: 1}}}})
+      .then((reply) => reply.text()).then((name) => document.body.innerHTML +=
+        `<button onclick="localStorage.name = '${{name}}'">Keep</button>`)"""
+
+    def cached(request):
+        headers = {"ETag": '"1"', "Cache-Control": "no-cache"}
+        return (304, headers, "") if "If-None-Match" in request.headers else (200, headers, script)
+
+    html = "<script src=app.js></script><img src=seen><iframe src=frame></iframe>"
+    server = start_server({"index.html": html, "app.js": cached, "frame": "Framed"})
+
+    def gets():
+        return [each for each in (*server.requests, *api.requests) if each.startswith("GET")]
+
     with lab.open(server.url) as page:
+        page.reload()
         page.click("Keep")
         page.evaluate("localStorage.clear()")
-        before = list(server.requests)
-        agent = errand(page, click('"Keep"'))
+        before, agent = gets(), errand(page, click('"Keep"'))
         lab.reject(card := lab.decisions.next())
         assert list(map(str, card.changes)) == ['name · null → "Zoë"']
-        assert agent.run.ok and server.requests == before
+        assert agent.run.ok and gets() == before
 
 
 def test_a_request_is_held_with_its_fields_and_a_read_is_not(lab, start_server, errand):

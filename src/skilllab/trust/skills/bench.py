@@ -22,7 +22,7 @@ from skilllab.runtime.session import TIMEOUT_SECONDS
 from skilllab.runtime.stage import Stage
 from skilllab.trust.proof.bench import Bench, Unproved
 from skilllab.trust.skills.frozen import Frozen
-from skilllab.trust.skills.no_match import NONSENSE, READS
+from skilllab.trust.skills.no_match import NONSENSE, seems_to_read
 
 RUN_SECONDS = 120
 HARMLESS = re.compile(rf"{NONSENSE}|«\w+»|.query.: .(query|\{{)")
@@ -145,9 +145,9 @@ class CaseBench(SkillBench):
 def _left_behind(run: Run, sent: list[Outgoing]) -> list[str]:
     """Its writes, but for the one that was refused, signing in and searching."""
     done = run.steps[:-1] if run.error and run.error.code != "no_match" else run.steps
-    calls = [step for step in done if step.kind == "call" and not (step.error or step.read_only)]
+    calls = [step for step in done if step.kind == "call" and not step.error]
     writes: list[tuple[str, Json]]
-    writes = [(str(c), c.arguments) for c in calls if not READS.search(c.tool)]
+    writes = [(str(c), c.arguments) for c in calls if not seems_to_read(c)]
     writes += [(f"{each.method} {path_of(each.url)}", [each.url, each.fields]) for each in sent]
     return [words for words, given in writes if not HARMLESS.search(text_of(given))]
 

@@ -127,7 +127,7 @@ def _deeds(steps: Iterable[Step]) -> dict[str, list[Action]]:
 
 def _deed(step: Step) -> str | None:
     """The button or the field of an action, in whichever record. None if it only moves about."""
-    if step.kind == "call" or step.error:
+    if step.kind == "call" or step.error or not step.label:
         return None
     role = step.label.partition(" ")[0]
     sets = step.verb in ("fill", "select", "check", "upload")

@@ -61,6 +61,10 @@ async def repeat(skill: Skill, demo: Demo, demos: Sequence[Demo], bench: SkillBe
                 evidence.seen = "It leaves the site in the same state."
             elif departure := comparison.departure(demo, run.steps, demos):
                 raise fault(departure, run)
+            elif not demo.scenes:
+                evidence.seen = (
+                    "It saw each step's effect. The demonstration came without its pages."
+                )
             else:
                 evidence.seen = "It made the same choices, and saw each step's effect."
 

@@ -15,13 +15,13 @@ from skilllab.core.program.tree import flatten, inputs_in, own_parts, rewrite, w
 from skilllab.core.program.wording import phrase
 from skilllab.core.report import Verdict
 from skilllab.core.skill import Skill
+from skilllab.core.tool import Call
 from skilllab.core.values import Json, scalars
 from skilllab.runtime.schemas import fault
 
 NONSENSE = "zzqxnosuch"
 FAR = 987_654_321
 SEARCH = re.compile(r"search|filter|find|query|look_?up|keyword|^(q|term)$", re.I)
-READS = re.compile(r"^(get|list|search|find|read|view|show|look_?up|query|fetch)", re.I)
 IDENTIFIER = re.compile(r"(?i:(^|_)(id|sku|ref|slug))$|[a-z]Id$")
 UPPER_BOUNDS = {("below", 1), ("at_most", 1), ("above", 0), ("at_least", 0)}
 LOWER_BOUNDS = {(function, 1 - place) for function, place in UPPER_BOUNDS}
@@ -38,6 +38,13 @@ def unmatched(skill: Skill, demo: Demo, inputs: Mapping[str, Json]) -> dict[str,
         if not fault(skill.input_schema["properties"][use.name], value):
             return {use.name: value}
     return None
+
+
+def seems_to_read(call: Call | s.CallTool) -> bool:
+    """Many sites mark no tool as read-only."""
+    from skilllab.synthesis.trace import is_named_as_read
+
+    return call.read_only or is_named_as_read(call.tool)
 
 
 def was_matched(verdict: Verdict, demo: Demo, inputs: Mapping[str, Json]) -> bool:
@@ -103,7 +110,7 @@ class Use:
         """Each argument or field that gets it, and whether that is only to look something up."""
         for step in flatten(self.steps):
             if isinstance(step, s.CallTool):
-                only_reads = step.read_only or bool(READS.search(step.tool))
+                only_reads = seems_to_read(step)
                 yield from ((k, only_reads) for k, x in step.arguments.items() if self._is_in(x))
             elif isinstance(step, s.Act) and self._is_in(step.value):
                 field = phrase(step.target) if step.target else ""
@@ -136,7 +143,7 @@ def _was_there(value: Json, demo: Demo) -> bool:
         if step.kind == "action" and step.value is not None:
             break
         if step.kind == "call":
-            if not (step.read_only or READS.search(step.tool)):
+            if not seems_to_read(step):
                 break
             seen.append(step.result)
     text = text_of(seen)
