@@ -95,10 +95,9 @@ def test_skills_call_skills(lab):
         run = lab.run(
             many, {"wants": [{"query": "lamp"}, {"query": "kettle"}, {"query": "zebra"}]}, page=page
         )
-        assert [line["name"].split()[-1].lower() for line in page.state["cart"]] == [
-            "lamp",
-            "kettle",
-        ]
+        added = [step.result["name"] for step in run.steps if step.tool == "add_to_cart"]
+        assert [name.split()[-1].lower() for name in added] == ["lamp", "kettle"]
+        assert page.state["cart"] == []  # rolled back
     assert (run.error.code, run.error.step) == ("no_match", 2) and one.name in run.error.message
     assert lab.run("Add the first lamp").ok
     with pytest.raises(sl.SkillLabError, match="No skill fits"):

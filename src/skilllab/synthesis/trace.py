@@ -14,6 +14,8 @@ from skilllab.core.demo import Demo, Step, secret_mark
 from skilllab.core.program.formats import text_of
 from skilllab.core.program.outcome import leaves, troubles
 from skilllab.core.screen import Snapshot
+from skilllab.core.screen.records import row_around
+from skilllab.core.screen.tree import Node
 from skilllab.core.tool import Call
 from skilllab.core.values import Json
 from skilllab.synthesis.screen import kind_of
@@ -106,9 +108,20 @@ class Event:
         """Whether it is a call that seems to change nothing. Many sites mark no tool so."""
         if not isinstance(self.step, Call):
             return False
-        words = words_in(self.step.tool, stem=False)
-        by_name = bool(words) and words[0] in READING_VERBS and NOT_READING.isdisjoint(words[1:2])
-        return self.step.read_only or by_name
+        return self.step.read_only or is_named_as_read(self.step.tool)
+
+    @cached_property
+    def row(self) -> Node | None:
+        """The record that its target is in."""
+        target = self.step.target if isinstance(self.step, Action) else None
+        return None if target is None else row_around(self.before.node(target))
+
+    def follows_in_list(self, earlier: "Event") -> bool:
+        """Whether it is a like step on another row of the same list."""
+        if not (self.row and earlier.row and self.shape == earlier.shape):
+            return False
+        lists = {row.parent and row.parent.ref for row in (self.row, earlier.row)}
+        return len(lists) == 1 and self.row.ref != earlier.row.ref and self.verb not in SETTINGS
 
     @property
     def call(self) -> Call:
@@ -179,6 +192,11 @@ class Trace:
                 if len(givers) == 1 and not re.fullmatch(r"\d|true|false", value):
                     found.add(givers[0])
         return found
+
+
+def is_named_as_read(tool: str) -> bool:
+    words = words_in(tool, stem=False)
+    return bool(words) and words[0] in READING_VERBS and NOT_READING.isdisjoint(words[1:2])
 
 
 def is_later_page(argument: tuple[str, Json]) -> bool:

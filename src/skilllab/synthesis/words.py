@@ -55,6 +55,7 @@ COMPARISONS = {
     "above": r"\bover\b|above|after|exceed"
     r"|(?<!no )(?:more|greater|higher|larger|later|longer|older) than",
 }
+CARDINALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 POSITIONS = {
     "first": r"\b(first|top|any|1st)\b(?! name|.rated)",
     "last": r"\b(last|bottom|final)\b(?! name)",
@@ -157,6 +158,10 @@ class Hints:
     def place(self, number: int) -> bool:
         spelled = ORDINALS[number - 1] if number <= len(ORDINALS) else str(number)
         return self.say(rf"\b({spelled}|{number}(st|nd|rd|th))\b")
+
+    def count(self, number: int) -> bool:
+        spelled = CARDINALS[number - 1] if number <= len(CARDINALS) else str(number)
+        return self.say(rf"\b({spelled}|{number})\b")
 
     def comparison(self, subject: str) -> str | None:
         """The comparison that they put next to an input or a number, or that its name implies."""

@@ -39,6 +39,7 @@ EXPR is one of:
 {{"kind":"each","records":EXPR,"value":EXPR}}
 {{"kind":"pick","records":EXPR,"rule":"only|first|last|nth|lowest|highest","by":EXPR}}, \
 with "by" for the last three rules only
+{{"kind":"top","records":EXPR,"rule":"lowest|highest","by":EXPR,"count":EXPR}}, a list
 {{"kind":"when","test":EXPR,"then":EXPR,"otherwise":EXPR}}
 {{"kind":"build","fields":{{NAME:EXPR}}}}
 {{"kind":"element","target":{{"role":ROLE,"name":LABEL}},"within":RECORD}}, a target; \

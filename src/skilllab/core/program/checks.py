@@ -100,7 +100,7 @@ class Checker:
 
     def in_parts(self, parts: object) -> Iterator[str]:
         nodes = list(walk(parts))
-        bound = any(isinstance(node, e.Where | e.Each | e.Pick) for node in nodes)
+        bound = any(isinstance(node, e.Where | e.Each | e.Pick | e.Top) for node in nodes)
         for node in nodes:
             if fault := self.in_node(node, self.stored | ({"it"} if bound else set())):
                 yield fault

@@ -86,6 +86,20 @@ class Pick(Value):
     """For nth, the place from 1. For lowest and highest, the key of the record `it`."""
 
 
+class Top(Value):
+    """So many records with the lowest or highest key, or all if there are fewer."""
+
+    kind: Literal["top"] = "top"
+    records: "Expr"
+    rule: Literal["lowest", "highest"]
+    by: "Expr"
+    """The key of the record `it`. Of several that tie, those listed first rank first."""
+    count: "Expr | None" = None
+    """None for all of them."""
+    in_rank_order: bool = True
+    """Or else as they are listed."""
+
+
 class OnPage(Value):
     seen: str | None = None
     """The name of an earlier `Look`, if the page is not meant as it is now."""
@@ -147,6 +161,7 @@ Expr: TypeAlias = Annotated[
     | Where
     | Each
     | Pick
+    | Top
     | Element
     | Read
     | Records

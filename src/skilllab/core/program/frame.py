@@ -68,6 +68,8 @@ class Frame:
                 return [self.value(expr.value, record) for record in self.items(expr.records, it)]
             case e.Pick():
                 return self.pick(expr, it)
+            case e.Top():
+                return self.top(expr, it)
             case e.Element():
                 return self.element(expr, it)
             case e.Read():
@@ -108,7 +110,7 @@ class Frame:
             case e.Records() as records, e.Apply(
                 function="equals" | "spells" | "mentions" | "contains" | "starts" | "ends",
                 args=(e.Get(of=e.Var(name="it"), key=str(key)), e.Input() | e.Const() as sought),
-            ) if key not in AROUND and isinstance(text := self.value(sought), str):
+            ) if key.split(" ")[0] not in AROUND and isinstance(text := self.value(sought), str):
                 return records.listing.records(self.page_of(records), containing=plain(text))
         return self.items(where.records, it)
 
@@ -147,6 +149,15 @@ class Frame:
         if pick.rule in ("lowest", "highest"):
             return self.break_tie(records)
         return records[-1 if pick.rule == "last" else 0]
+
+    def top(self, top: e.Top, it: Json) -> list[Json]:
+        records = self.items(top.records, it)
+        count = number_of(self.needed(top.count, it)) if top.count else len(records)
+        if count is None or count < 0 or count % 1:
+            raise StepError("invalid_input", f"There is no taking {count} records.")
+        keys = [self.value(top.by, record) for record in records]
+        places = ranked(range(len(records)), keys, top.rule)[: int(count)]
+        return [records[at] for at in (places if top.in_rank_order else sorted(places))]
 
     def nothing(self, pick: e.Pick, it: Json) -> StepError:
         where = pick.records if isinstance(pick.records, e.Where) else None
@@ -221,3 +232,12 @@ def extremes(records: Sequence[Json], keys: Sequence[Json], rule: str) -> list[J
     except (TypeError, ValueError):
         return []
     return [record for record, key in zip(records, keys, strict=True) if key == best]
+
+
+def ranked(places: Sequence[int], keys: Sequence[Json], rule: str) -> list[int]:
+    """From the lowest key or from the highest. One with no key does not compete."""
+    keyed = [pair for pair in zip(places, keys, strict=True) if pair[1] is not None]
+    try:
+        return [at for at, _ in sorted(keyed, key=itemgetter(1), reverse=rule == "highest")]
+    except TypeError:
+        raise StepError("postcondition", f"These cannot be ranked: {brief(keys)}") from None

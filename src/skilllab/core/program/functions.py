@@ -176,6 +176,7 @@ FUNCTIONS = {
     "subtract": Function(arithmetic(operator.sub), "{} minus {}"),
     "multiply": Function(arithmetic(operator.mul), "{} times {}"),
     "divide": Function(arithmetic(operator.truediv), "{} divided by {}"),
+    "distance": Function(arithmetic(lambda a, b: abs(a - b)), "distance between {} and {}"),
     "round": Function(lambda value, places: tidy(round(value, places)), "{} to {} decimals"),
     "pages_before": Function(
         lambda place, size: (int(place) - 1) // size, "the pages before item {}, at {} a page"

@@ -67,6 +67,11 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
             return f"{say(expr.value)} for each of {say(expr.records)}"
         case e.Pick():
             return f"the {rule_words(expr, inputs)} of {say(expr.records)}"
+        case e.Top():
+            key = say(expr.by).removeprefix("its ")
+            if expr.count is None:
+                return f"{say(expr.records)}, from the {expr.rule} {key}"
+            return f"the {say(expr.count)} with the {expr.rule} {key} of {say(expr.records)}"
         case e.Element() | e.Read() | e.Records():
             words = str(expr.listing if isinstance(expr, e.Records) else expr.target)
             if isinstance(expr, e.Element) and expr.within:

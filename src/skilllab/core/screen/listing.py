@@ -22,7 +22,7 @@ LONG_PAGE = 100
 
 
 AROUND = frozenset({"section", "column", "row", "definition", "value", "kind"})
-"""Fields whose text is not within the record."""
+"""The first words of fields whose text is not within the record."""
 
 
 class Listing(Value):

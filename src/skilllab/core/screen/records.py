@@ -167,15 +167,17 @@ def _section(part: Node) -> str:
     return title_of(part) or (_section(parent) if (parent := part.parent) else "")
 
 
-@remembered
-def _has_choices(row: Node) -> bool:
-    """Whether it has several things to press, such as Approve and Reject."""
-    return sum(role in ("button", "link") for role in row.tree.roles[row.at + 1 : row.end]) > 1
+def _kin_within(row: Node, control: Node) -> int:
+    """How many such controls a row has, as with Approve and Reject, or a box for each day."""
+    kin = ("button", "link") if control.role in ("button", "link") else (control.role,)
+    return sum(role in kin for role in row.tree.roles[row.at + 1 : row.end])
 
 
 @remembered
-def _texts_of(row: Node) -> list[str]:
-    return [_reading(part) for part in fields_of(row).values() if _is_data(part, row)]
+def _fields_around(row: Node) -> dict[str, str]:
+    """What a row says, as fields of each control in it."""
+    parts = fields_of(row).items()
+    return {f"row {name}": _reading(part) for name, part in parts if _is_data(part, row)}
 
 
 @remembered
@@ -191,8 +193,10 @@ def record_of(row: Node) -> dict[str, Json]:
         record["kind"] = "textarea" if row.tag == "textarea" else row.role.removesuffix("box")
     if row.role in CELLS and row.parent and (column := column_of(row)):
         record |= {"column": column, "row": _cells(row.parent)[0].text}
-    if row.role in ("button", "link") and (outer := row_around(row)) and _has_choices(outer):
-        record["row"] = _texts_of(outer)
+    if row.role in CONTROLS and (outer := row_around(row)) and _kin_within(outer, row) > 1:
+        record |= _fields_around(outer)
+        if cell := next((node for node in row.ancestors if node.parent is outer), None):
+            record |= {"column": column} if (column := column_of(cell)) else {}
     for name, part in fields_of(row).items():
         record[name] = _reading(part)
     if section := row.parent and _section(row.parent):

@@ -1,14 +1,15 @@
 """Which record, and which records: one learner for a tool's results and for the page."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, product
 from math import inf
 from operator import and_, itemgetter
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import is_number
+from skilllab.core.program.functions import FUNCTIONS
 from skilllab.synthesis.explain.conversions import as_number
 from skilllab.synthesis.explain.filters import NEAR, Filter, Filters, bits
 from skilllab.synthesis.explain.guess import MARGIN, Guess
@@ -49,6 +50,13 @@ class Ranking:
     ahead: int
     """The records that would win instead, unless a filter takes them out."""
     cost: float
+    tied: Sequence[int] = ()
+    """For each occasion, those level with the winner, if the goal does not excuse that."""
+
+    def decides(self, passed: int) -> bool:
+        """Whether it picks the winners from these records. If it always ties, it says nothing."""
+        always_ties = bool(self.tied) and all(passed & level for level in self.tied)
+        return not passed & self.ahead and passed & self.winners == self.winners and not always_ties
 
 
 def conjunctions(
@@ -78,6 +86,19 @@ def conjunctions(
     return found
 
 
+def alternatives(
+    situation: Situation, table: Table, taken: Sequence[int], left: int, reach: float
+) -> Iterator[Conjunction]:
+    """Pairs of tests joined by "or". No record of those that were `left` passes either."""
+    sound = [one for one in Filters(situation, table, [taken], reach) if not one.passed & left]
+    for one, other in combinations(sorted(sound, key=lambda one: one.cost)[: WIDTHS[2]], 2):
+        passed, used = one.passed | other.passed, situation.idle & {one.input, other.input}
+        cost = 0.5 + one.cost + other.cost - WANTED_BONUS * len(used)
+        if used or passed not in (one.passed, other.passed):
+            either = replace(one, expr=e.apply("or", one.expr, other.expr), passed=passed)
+            yield Conjunction((either,), passed, cost)
+
+
 def is_naming(one: Filter, table: Table) -> bool:
     """A lone record that an input names was chosen for that, though nothing else was on offer."""
     is_exact = isinstance(one.expr, e.Apply) and one.expr.function == "equals"
@@ -104,7 +125,7 @@ def picks(
     fits: list[tuple[float, Conjunction, e.Rule, e.Expr | None]] = []
     for test in conjunctions(situation, table, groups, reach):
         for ranking in rankings:
-            if not test.passed & ranking.ahead and test.passed & ranking.winners == ranking.winners:
+            if ranking.decides(test.passed):
                 same = ranking.by and any(one.column == ranking.by.name for one in test.filters)
                 names = ranking.rule == "only" and any(
                     is_naming(one, table) for one in test.filters
@@ -158,6 +179,8 @@ def rankings_of(
         keys += [
             column for column in table.columns if column.has(str) and not is_identifier(column.name)
         ]
+    if hints.say("closest|nearest"):
+        keys += distances(situation, table)
     for key in keys:
         values = key.values
         if any(values[at] is None for group in groups for at in group):
@@ -172,17 +195,25 @@ def rankings_of(
                 if values[at] is not None and best(values[winner], values[at]) != values[winner]
             )
             support = hints.state(rule, key.name)
-            ties = sum(
-                values[at] == values[w]
-                for span, w in zip(spans, winners, strict=True)
-                for at in span
-            )
-            if ties == len(values) > len(spans) and support < 0.9:
-                continue
-            vague = ties > len(spans) and support < 0.9  # a key on which many tie explains little
-            yield Ranking(
-                rule, key, bits(winners), ahead, 1.2 + key.cost - 1.8 * support + 0.8 * vague
-            )
+            tied = [
+                bits(at for at in span if values[at] == values[winner] and at not in group)
+                for span, group, winner in zip(spans, groups, winners, strict=True)
+            ]
+            is_asked = support >= 0.9 and not key.name.startswith("row ")  # all its controls tie
+            vague = any(tied) and not is_asked  # a key on which many tie explains little
+            cost = 1.2 + key.cost - 1.8 * support + 0.8 * vague
+            if is_asked or len(set(values)) > 1:
+                yield Ranking(rule, key, bits(winners), ahead, cost, () if is_asked else tied)
+
+
+def distances(situation: Situation, table: Table) -> Iterator[Term]:
+    """How far each record's number lies from an input's."""
+    given = (as_number(term) for term in terms_of(situation) if term.input and term.whole)
+    for aim, key in product(filter(None, given), table.measures):
+        pairs = zip(key.values, (aim.values[owner] for owner in table.owners), strict=True)
+        if is_number(key.known[0]) and not is_identifier(key.name):
+            values = tuple(map(FUNCTIONS["distance"], pairs))
+            yield Term(e.apply("distance", key.expr, aim.expr), values, key.cost - 0.5, key.name)
 
 
 def counts_across_pages(place: Term) -> bool:
@@ -221,6 +252,8 @@ def which_records(
     wanted = bits(taken)
     for reach in (NEAR, inf):
         tests = conjunctions(situation, table, [[at] for at in taken], reach)
+        if situation.task.hints.say(r"\bor\b"):
+            tests += alternatives(situation, table, taken, judged & ~wanted, reach)
         fits = [test for test in tests if test.passed & judged == wanted]
         if any(test.cost <= NEAR for test in fits):
             break

@@ -89,7 +89,14 @@ class Split:
 
     @cached_property
     def terms(self) -> list[Term]:
-        return nearest([term for term in terms_of(self.situation) if term.known], MAX_TERMS)
+        return nearest(
+            [
+                term
+                for term in terms_of(self.situation)
+                if term.known and (term.input or term.name != "ref")
+            ],
+            MAX_TERMS,
+        )
 
     def side(self, term: Term, flag: bool) -> list[Json]:
         return [value for value, own in zip(term.values, self.flags, strict=True) if own == flag]

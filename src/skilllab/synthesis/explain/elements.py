@@ -10,6 +10,7 @@ from skilllab.core.program.tree import inputs_in, names_in, walk
 from skilllab.core.screen import Snapshot
 from skilllab.synthesis.explain.choices import which_record
 from skilllab.synthesis.explain.guess import Guess, contenders
+from skilllab.synthesis.explain.ranks import runners_up
 from skilllab.synthesis.explain.terms import Term, terms_of
 from skilllab.synthesis.screen import Way, ways
 from skilllab.synthesis.situation import Situation
@@ -17,6 +18,8 @@ from skilllab.synthesis.situation import Situation
 CERTAIN = 0.5
 OWN_ROW = 1.0
 """What it saves that the element is in a row which the program already has in hand."""
+BY_ROW_FIELDS = 2.0
+"""Choosing among all controls is a last resort: one within a chosen row outlasts a redesign."""
 
 
 def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
@@ -44,7 +47,9 @@ def ways_to(
 
 def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Guess]:
     if way.listing is None:
-        yield Guess(e.Element(target=way.target), 2 * way.cost + 5 * leans_on_data(situation, way))
+        if not names_a_passing_row(situation, way):
+            cost = 2 * way.cost + 5 * leans_on_data(situation, way)
+            yield Guess(e.Element(target=way.target), cost)
         return
     records = e.Records(listing=way.listing)
     for name in situation.scope.items:
@@ -55,8 +60,10 @@ def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Gues
             return
     source = Term(records, tuple(way.records), 0.6, "row")
     picks = which_record(situation, source, [[at] for at in way.chosen])
+    picks += runners_up(situation, source, way.chosen)
     for pick in [*picks, *named_by_new_input(situation, way, records, picks)]:
         cost = way.cost + pick.cost - 0.2 * (not way.listing.rise and is_by_input(pick.expr))
+        cost += BY_ROW_FIELDS * reads_row(pick.expr)
         within = with_ties_as_before(pick.expr, situation.scope.picks)
         yield Guess(e.Element(target=way.target, within=within), cost)
 
@@ -76,6 +83,11 @@ def with_ties_as_before(pick: e.Expr, earlier: Sequence[e.Pick]) -> e.Expr:
     return pick
 
 
+def reads_row(pick: e.Expr) -> bool:
+    keys = (node.key for node in walk(pick) if isinstance(node, e.Get) and node.of == e.IT)
+    return any(str(key).startswith("row ") for key in keys)
+
+
 def is_by_input(pick: e.Expr) -> bool:
     """An element's own name is a plainer reason to choose it than the text around it."""
     tests = (node.test for node in walk(pick) if isinstance(node, e.Where))
@@ -90,6 +102,19 @@ def leans_on_data(situation: Situation, way: Way) -> bool:
         for term in terms_of(situation)
         if term.given and not term.has(dict) and (term.input or isinstance(term.expr, e.Var))
     )
+
+
+def names_a_passing_row(situation: Situation, way: Way) -> bool:
+    """Whether another demonstration did the same in other rows, and never saw this one."""
+    needed = (trait.partition(":") for group in way.target.needs for trait in group)
+    rows = [text for kind, _, text in needed if kind == "row"]
+    shown = {case.trace for case in situation.cases}
+    labels = {case.event.label for case in situation.cases if case.at < case.end}
+    for trace in situation.task.traces if rows else ():
+        pages = [event.before for event in trace.events if event.label in labels]
+        if trace not in shown and pages and not any(any(p.tree.mentions(rows[0])) for p in pages):
+            return True
+    return False
 
 
 def named_by_new_input(

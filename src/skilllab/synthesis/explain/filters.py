@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import permutations
+from itertools import permutations, product
 from math import inf
 
 from skilllab.core.program import expressions as e
@@ -18,7 +18,7 @@ from skilllab.synthesis.explain.conversions import (
     extracts,
 )
 from skilllab.synthesis.explain.table import Table
-from skilllab.synthesis.explain.terms import Term, nearest, terms_of
+from skilllab.synthesis.explain.terms import Term, nearest, of_record, terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import MONEY, akin, is_identifier
 
@@ -33,6 +33,7 @@ MATCHES = {
 """From the strictest."""
 OPPOSITE = {"below": "above", "at_most": "at_least", "above": "below", "at_least": "at_most"}
 LOOSER = {"below": "at_most", "at_most": "below", "above": "at_least", "at_least": "above"}
+EXCLUDING = r"\b(not|except|other|others|else|apart from|but|outside|excluding)\b|n't\b"
 NEAR = 2.3
 """The reach within which most filters that people mean are found."""
 MAX_PROBES = 40
@@ -83,6 +84,10 @@ class Filters:
         yield from self.by_optional()
         yield from self.by_order()
         yield from self.by_constant()
+        if self.hints.say(EXCLUDING):
+            yield from self.by_exclusion()
+        if self.hints.say(r"\bsame\b"):
+            yield from self.by_peer()
 
     def test(self, function: str, column: Term, probe: Term, cost: float) -> Filter | None:
         run, values, owners = FUNCTIONS[function], column.values, self.table.owners
@@ -141,6 +146,29 @@ class Filters:
             for one in Filters(self.situation, self.table, given).matches(probe, MATCHES):
                 expr = e.apply("or", e.apply("empty", probe.expr), one.expr)
                 yield replace(one, expr=expr, passed=one.passed | unasked, cost=one.cost + 0.2)
+
+    @cached_property
+    def namings(self) -> list[tuple[Term, Term]]:
+        """Each column, with an input whose value is found in it."""
+        inputs = (probe for probe in self.probes if probe.input and probe.scalar)
+        pairs = product((column for column in self.table.columns if column.scalar), inputs)
+        return [(c, probe) for c, probe in pairs if any(v in c.values for v in probe.values)]
+
+    def by_exclusion(self) -> Iterator[Filter]:
+        return filter(None, (self.test("differs", *naming, 0.5) for naming in self.namings))
+
+    def by_peer(self) -> Iterator[Filter]:
+        """Having a field in common with the record that an input names."""
+        for (naming, probe), column in product(self.namings, self.table.columns):
+            if column is not naming and self.hints.name(column.name):
+                test = e.apply("equals", naming.expr, probe.expr)
+                peer = e.Pick(
+                    records=e.Where(records=self.table.source.expr, test=test), rule="only"
+                )
+                shared = of_record(column.expr, peer)
+                term = replace(probe, expr=shared, values=self.situation.values(shared))
+                if found := self.test("equals", column, term, 0):
+                    yield found
 
     def derived(self, probe: Term) -> Iterator[Term]:
         dates = as_dates(probe)

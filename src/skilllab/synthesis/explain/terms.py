@@ -9,6 +9,7 @@ from skilllab.core.program.formats import text_of
 from skilllab.core.program.frame import get
 from skilllab.core.program.functions import FUNCTIONS
 from skilllab.core.program.outcome import leaves
+from skilllab.core.program.tree import rewrite
 from skilllab.core.values import Json
 from skilllab.synthesis.situation import Situation
 
@@ -159,3 +160,8 @@ def nearest(terms: Sequence[Term], most: int) -> list[Term]:
     items = [term for term in terms if term.given and not term.input][: most // 2]
     results = [term for term in terms if not term.given][: most - len(items)]
     return distinct([*(term for term in terms if term.input), *items, *results])
+
+
+def of_record(expr: e.Expr, record: e.Expr) -> e.Expr:
+    """An expression about `it`, made to be about one record."""
+    return rewrite(expr, lambda node: record if node == e.IT else node)

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import NUMBER, is_number, number_of, text_of
-from skilllab.core.program.tree import rewrite
 from skilllab.core.values import Json
+from skilllab.synthesis.explain.aggregates import aggregates
 from skilllab.synthesis.explain.arithmetic import totals, worked_out
 from skilllab.synthesis.explain.choices import which_record
 from skilllab.synthesis.explain.conversions import patterns_of, pieces
 from skilllab.synthesis.explain.guess import Guess
 from skilllab.synthesis.explain.page import rows_of, texts_of
+from skilllab.synthesis.explain.ranks import runners_up
 from skilllab.synthesis.explain.table import Table
 from skilllab.synthesis.explain.templates import template
-from skilllab.synthesis.explain.terms import Term, distinct, lists_of, nearest, terms_of
+from skilllab.synthesis.explain.terms import Term, distinct, lists_of, nearest, of_record, terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import akin
 
@@ -130,7 +130,10 @@ class Wanted:
                     if all(chosen) and (names_one or self.varies):
                         extra = cells.cost + 1.0 * (not names_one) + 3.0 * bool(source.input)
                         extra += 0.5 * (not akin(column.name, self.name))
-                        for guess in which_record(self.situation, source, chosen):
+                        picks = which_record(self.situation, source, chosen)
+                        if names_one:
+                            picks += runners_up(self.situation, source, [at for (at,) in chosen])
+                        for guess in picks:
                             yield Guess(of_record(cells.expr, guess.expr), guess.cost + extra - 0.3)
                         break
 
@@ -157,7 +160,8 @@ class Wanted:
         if not texts or not all(map(LONE_NUMBER.search, texts)):
             return
         shown = texts_of(self.situation, has_number, past=False)
-        for more in chain([list(totals(self.situation))], shown):
+        gathered = [*totals(self.situation), *aggregates(self.situation, texts, self.name)]
+        for more in chain([gathered], shown):
             results = list(
                 worked_out([*self.sources, *more], texts, self.situation.task.hints.numbers)
             )
@@ -170,11 +174,6 @@ class Wanted:
                     Guess(guess.expr, guess.cost + 1.0 * (not self.varies)) for guess in found
                 )
                 return
-
-
-def of_record(expr: e.Expr, record: e.Expr) -> e.Expr:
-    """An expression about `it`, made to be about one record."""
-    return rewrite(expr, lambda node: record if node == e.IT else node)
 
 
 def has_number(_: int, text: str) -> bool:

@@ -10,9 +10,17 @@ from skilllab.core.screen.traits import WORDED, kind_of_trait, short_name
 from skilllab.core.screen.tree import Node
 from skilllab.core.values import Json
 from skilllab.synthesis.screen.lists import guesses, learn_listing
-from skilllab.synthesis.screen.patterns import Sighting, learn_target, of_kinds, shared_traits
+from skilllab.synthesis.screen.patterns import (
+    POSITIONAL,
+    Sighting,
+    learn_target,
+    of_kinds,
+    shared_traits,
+)
 
 MOST_LISTS = 5
+PLACED = 3.5
+"""The cost of a list that only its position tells from others, such as one row's buttons."""
 
 
 @dataclass(frozen=True)
@@ -113,4 +121,6 @@ def _way_through(
     first = sightings[0].node
     is_data = listing.item.name is None and (first.role != "button" or _has_number(first.name))
     target = learn_target(inside, reading=reading or (is_data and listing.rise > 0))
-    return Way(target, 0.5 + rank / 20, listing, records, chosen) if target else None
+    is_placed = any(kind_of_trait(t) in POSITIONAL for group in listing.item.needs for t in group)
+    cost = 0.5 + rank / 20 + PLACED * is_placed
+    return Way(target, cost, listing, records, chosen) if target else None

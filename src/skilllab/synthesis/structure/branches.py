@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import compress, count
 
 from skilllab.core.program import expressions as e
@@ -153,9 +153,20 @@ class Fork:
             f"{name}()" in calls for name in names_in(test)
         )
 
+    @cached_property
+    def goes_on_down_a_list(self) -> bool:
+        """Whether it would do to one more row what was just done to another.
+
+        That is a loop. With a few demonstrations some test of the page would fit it by chance.
+        """
+        cases = compress(self.situation.cases, self.flags)
+        return all(case.done and case.event.follows_in_list(case.done[-1]) for case in cases)
+
     def branch(self, ends: Places) -> Progress | None:
         test = self.test()
-        if test is None:
+        if test is None or (
+            self.goes_on_down_a_list and (names_in(test.expr) or reads_page(test.expr))
+        ):
             return None
         cost = BRANCH + max(test.cost, 0) + UNROLLED * self.is_unrolled(test.expr)
         blocks: list[Block] = []

@@ -1,5 +1,6 @@
 """What the turns of a loop run over."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,6 +14,7 @@ from skilllab.core.values import Json
 from skilllab.synthesis.explain.choices import which_records
 from skilllab.synthesis.explain.elements import ways_to
 from skilllab.synthesis.explain.guess import Guess, settle
+from skilllab.synthesis.explain.ranks import top_records
 from skilllab.synthesis.explain.table import Table
 from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
 from skilllab.synthesis.explain.values import INVENTED
@@ -23,6 +25,7 @@ from skilllab.synthesis.words import words_in
 Turns = Sequence[Sequence[Case]]
 """For each case, its turns."""
 MAX_WAYS = 3
+WHICH = "Which ones are meant"
 SEPARATORS = ",;>/"
 
 
@@ -38,23 +41,36 @@ def items_of(situation: Situation, turns: Turns, search: bool) -> list[Items]:
     """The lists that could drive these turns, best first. A `search` may leave items over."""
     found = []
     for source, places in (*listed(situation, turns, search), *on_page(situation, turns)):
-        chosen = [sorted(some) for some in places]
-        whole = all(
-            some == list(range(len(some) if search else len(records or ())))
-            for some, records in zip(chosen, source.values, strict=True)
-        )
-        if source.input and whole:
-            guess: Guess | None = Guess(source.expr, source.cost)
-        elif max(map(len, turns)) > 1:
-            guess = settle(which_records(situation, source, chosen, search), "Which ones are meant")
-        else:
-            continue
-        if guess:
-            order = [sorted(range(len(some)), key=some.__getitem__) for some in places]
-            found.append(Items(guess, source.name, order))
+        if items := as_listed(situation, source, places, search):
+            found.append(items)
+        if not search and places != list(map(sorted, places)):
+            by_rank = top_records(situation, source, places, in_rank_order=True)
+            if guess := settle(by_rank, WHICH):
+                found.append(Items(guess, source.name, [range(len(some)) for some in places]))
     if not found and not search:
         found += invented(situation, turns)
     return sorted(found, key=lambda items: items.guess.cost)
+
+
+def as_listed(
+    situation: Situation, source: Term, places: list[list[int]], search: bool
+) -> Items | None:
+    """The records at these places, taken in their list's order. A page's must have been."""
+    chosen = [sorted(some) for some in places]
+    whole = all(
+        some == list(range(len(some) if search else len(records or ())))
+        for some, records in zip(chosen, source.values, strict=True)
+    )
+    guesses: list[Guess] = []
+    if source.input and whole:
+        guesses = [Guess(source.expr, source.cost)]
+    elif max(map(len, places)) > 1 and (places == chosen or not isinstance(source.expr, e.Records)):
+        guesses = which_records(situation, source, chosen, search)
+        if not search:
+            by_rank = list(top_records(situation, source, chosen, in_rank_order=True))
+            guesses += by_rank or top_records(situation, source, chosen, in_rank_order=False)
+    order = [sorted(range(len(some)), key=some.__getitem__) for some in places]
+    return Items(guess, source.name, order) if (guess := settle(guesses, WHICH)) else None
 
 
 def listed(
@@ -118,7 +134,14 @@ def on_page(situation: Situation, turns: Turns) -> Iterator[tuple[Term, list[lis
         or len({(id(page), ref) for page, ref in examples}) < 2
     ):
         return
-    for way in [way for way in ways_to(situation, spread(examples)) if way.listing][:MAX_WAYS]:
+    ways = [way for way in ways_to(situation, spread(examples)) if way.listing][:MAX_WAYS]
+    labels = Counter(head.label for head in heads if head.is_fixture)
+    if len(labels) > 1:  # each row has several controls, and a branch chooses among them
+        usual = labels.most_common(1)[0][0]
+        alike = [one for one, head in zip(examples, heads, strict=True) if head.label == usual]
+        rows = (w for w in ways_to(situation, spread(alike)) if w.listing and w.listing.rise)
+        ways = [*islice(rows, 1), *ways]
+    for way in ways:
         assert way.listing
         records = e.Records(listing=way.listing)
         source = Term(records, situation.values(records), 1 + way.cost, "rows")
@@ -126,7 +149,7 @@ def on_page(situation: Situation, turns: Turns) -> Iterator[tuple[Term, list[lis
             [place_of(turn.event, way.listing, first or []) for turn in some]
             for some, first in zip(turns, source.values, strict=True)
         ]
-        if all(-1 not in some and some == sorted(set(some)) for some in places):
+        if all(-1 not in some and len(some) == len(set(some)) for some in places):
             yield source, places
 
 

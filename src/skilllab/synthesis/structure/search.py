@@ -69,7 +69,8 @@ class Search:
                 return progress
             else:
                 self.expand(progress)
-        return None
+        done = (p for *_, p, move in self.queue if not move and is_complete(p) and p.cost < ceiling)
+        return min(done, key=lambda progress: progress.cost, default=None)  # the tries ran out
 
     def push(self, progress: Progress | None, move: Move | None = None, lead: float = 0) -> None:
         if progress:

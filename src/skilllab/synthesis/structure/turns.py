@@ -104,7 +104,8 @@ def by_separator(cases: Sequence[Case]) -> Iterator[Cuts]:
         event.label
         for case in cases
         for event in case.rest[:40]
-        if event.step.kind == "action" or not event.slots or event.verb in case.trace.paging
+        if (event.step.kind == "action" and event.verb != "check" and not event.is_named_by_data)
+        or (event.step.kind == "call" and (not event.slots or event.verb in case.trace.paging))
     )
     for label in list(labels)[:MAX_SEPARATORS]:
         marks = [
