@@ -4,6 +4,7 @@ import pty
 import signal
 import subprocess
 import threading
+from functools import partial
 
 import httpx2
 import pytest
@@ -78,13 +79,16 @@ def test_one_run_takes_inputs_or_a_goal(command):
     assert code == 1 and "no_match" in said
 
 
-def test_a_job_that_is_told_to_stop_finishes_its_row_and_resumes(lab, command, table, book):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_job_that_is_told_to_stop_finishes_its_row_and_resumes(lab, command, table, book, stop):
     arrived, released = threading.Event(), threading.Event()
     book.hook = lambda _: arrived.set() or not released.wait(120)
     words = [SKILLLAB, "run", "sign", table, "--concurrency=1", "--json", "-w", lab.path]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background shell ignores it
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(words, preexec_fn=heeding, **pipes) as job:
         assert arrived.wait(120)
-        job.send_signal(signal.SIGTERM)
+        job.send_signal(stop)
         assert b"--resume" in job.stderr.readline()
         released.set()
         told = json.loads(job.stdout.read())
@@ -143,3 +147,15 @@ def test_a_lost_passkey_is_reset_only_at_a_terminal(lab, command):
         os.close(terminal)
         assert done.returncode == code
     assert not lab.decisions.passkeys and "terminal" in lab.decisions.log["by"]
+
+
+def test_a_chrome_recording_is_saved_only_once_it_is_replayed(lab, command, start_server, tmp_path):
+    site = start_server({"index.html": "<label>Guest <input id=guest></label>"})
+    steps = [
+        {"type": "navigate", "url": site.url},
+        {"type": "change", "value": "Ada", "selectors": [["#guest"]]},
+    ]
+    (path := tmp_path / "greet.json").write_text(json.dumps({"title": "Greet", "steps": steps}))
+    assert "--replay" in command("load", path)[1] and site.requests == []
+    assert command("load", path, "--replay", "-i", "who=Ada", "--json")[1]["demos"] == ["greet"]
+    assert lab.demos["greet"].inputs == {"who": "Ada"}

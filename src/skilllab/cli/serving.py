@@ -1,7 +1,7 @@
 """Commands that offer the lab to agents, and the way back in for a person."""
 
+import asyncio
 import sys
-import threading
 import webbrowser
 from contextlib import suppress
 from typing import Annotated
@@ -11,6 +11,7 @@ import typer
 from skilllab.cli.shell import WORKSPACE, AsJson, Workspace, existing, printable, say
 from skilllab.core.errors import UsageError
 from skilllab.lab import Lab
+from skilllab.runtime.background import wait
 from skilllab.trust.passkeys import reset_passkeys
 
 
@@ -29,7 +30,7 @@ def serve(
         say(as_json, {"ok": True, "url": url}, f"The console of {lab.path.name} is at {url}")
         if browse:
             webbrowser.open(url)
-        threading.Event().wait()
+        wait(asyncio.Event().wait())
 
 
 def mcp(workspace: Workspace = WORKSPACE) -> None:

@@ -89,8 +89,8 @@ class Job:
 
     def wait(self, timeout: float | None = None) -> Results:
         """Blocks until the job ends. After an interrupt or a timeout it goes on: wait again."""
-        try:
-            self._ended.result(timeout)
+        try:  # with no timeout it would not hear Ctrl+C, once polars has put its handler in
+            self._ended.result(threading.TIMEOUT_MAX if timeout is None else timeout)
         except TimeoutError:
             raise JobTimeout(
                 f"{self.name} has made {self.finished} of {self.total} runs in {timeout:g} s. "

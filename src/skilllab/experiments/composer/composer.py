@@ -1,5 +1,6 @@
 """Four slots, each with a goal. Every process on the workspace sees the same ones."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -104,7 +105,7 @@ class Composer:
             planning = Slot(number=number, state="planning", brief=slot.brief)
             attempt = self._planner.proposal(plan.brief)
             work = self._begin(held, planning, attempt, lambda run: _proposed(planned, plan, run))
-        work.join()
+        work.join(threading.TIMEOUT_MAX)  # so that it hears Ctrl+C
         if (slot := self[number]).plan is None:
             raise UsageError(slot.message or f"Slot {number} has changed meanwhile.")
         return slot.plan
