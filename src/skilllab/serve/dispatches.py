@@ -1,10 +1,11 @@
 """A dispatch that a tool has started, as files, so that any process can follow or cancel it."""
 
 import threading
+import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from skilllab.core.errors import SkillLabError
+from skilllab.core.errors import SkillLabError, UsageError
 from skilllab.core.values import Value
 from skilllab.experiments.job import Job, JobTimeout
 from skilllab.store import Workspace, files
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 Status: TypeAlias = Literal["running", "ok", "failed", "cancelled"]
 POLL_SECONDS = 0.05
+PATIENCE_SECONDS = 30
 ORPHANED = "The process that dispatched this has ended. A row that was under way may have written."
 
 
@@ -63,10 +65,15 @@ class Dispatch:
         return progress.model_copy(update=so_far | lost)
 
     def cancel(self) -> bool:
-        """Whether it was still running."""
-        if is_running := self.wait(0).status == "running":
-            files.write(self._cancelled, b"")
-        return is_running
+        """Returns once no more rows will begin, and says whether it was still running."""
+        if self.wait(0).status != "running":
+            return False
+        files.write(self._cancelled, b"")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self._cancelled.exists() and self.wait(POLL_SECONDS).status == "running":
+            if time.monotonic() > deadline:
+                raise UsageError("Its process does not answer. It will stop when that does.")
+        return True
 
     def _see_out(self, job: Job, lock: "BaseFileLock") -> None:
         faults: tuple[str, ...] = ()
@@ -77,6 +84,7 @@ class Dispatch:
                 except JobTimeout:
                     if self._cancelled.exists():
                         job.cancel()
+                        self._cancelled.unlink(missing_ok=True)
                     continue
                 except Exception as error:
                     faults = (str(error),)
