@@ -57,17 +57,28 @@ def building(lab, model):
     return arms, FACTORY_SEEDS
 
 
+def export(lab, path, name, note):
+    title = f"{name} on Market and Factory"
+    print(
+        lab.export(path, experiments=["market", "factory"], title=title, note=note, license="MIT")
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name")
     parser.add_argument("workspace")
     parser.add_argument("--base-url")
+    parser.add_argument("--export", help="a folder or a zip for the dataset")
+    parser.add_argument("--note", default="", help="the model's settings and the hardware")
     options = parser.parse_args()
     model = model_of(options.name, options.base_url, max_tokens=120, parallel_tool_calls=False)
     with sl.Lab(options.workspace) as lab, pl.Config(tbl_cols=-1, tbl_width_chars=200):
         for site, design in {"market": shopping, "factory": building}.items():
             job = lab.experiment(sl.tasks.get(site), *design(lab, model), name=site, concurrency=1)
             print(job.wait().summary())
+        if options.export:
+            export(lab, options.export, options.name, options.note)
 
 
 if __name__ == "__main__":

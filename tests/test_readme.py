@@ -12,3 +12,5 @@ def test_the_example_runs(tmp_path, monkeypatch):
     with names["lab"]:
         assert "Kettle" in names["run"].output["name"]
         assert names["results"].frame["success"].to_list() == [True] * 20
+        assert any("find-and-add" in tool.name.replace("_", "-") for tool in names["page"].tools)
+    assert (tmp_path / "shopping.zip").is_file()
