@@ -37,6 +37,7 @@ def results(tmp_path_factory):
         ),
         *(a_trial("skill", n, task=f"t{n % 2}", seconds=0.1 + n / 1e4) for n in range(400)),
         a_trial("uncounted", 0, tokens=Tokens(total=None)),
+        a_trial("wordy", 0, "context_overflow", tokens=9000),
         a_trial("down", 0, "model_error", crashed=True),
     )
 
@@ -45,6 +46,7 @@ def test_the_overview_says_what_a_reader_must_know(results, drawn):
     assert {
         *(ODD, "given the goal", "62.5% (5 of 8)", "60.0 s (p95 60.0 s)", "1,234"),
         *("skill", "given parsed inputs", "100% (400 of 400)", "not counted", "every run crashed"),
+        "0% (0 of 1; 1 overflowed)",
         "95% Wilson interval, clustered by task",
         "seconds, log scale: quantiles and median",
         "Model: stand-in. Left out: 1 crashed run.",

@@ -150,6 +150,8 @@ def _figures(group: dict[str, Any]) -> dict[str, str]:
         return {"success_label": "every run crashed", "latency_label": "", "tokens_label": ""}
     median, slow, tokens = group["median_seconds"], group["p95_seconds"], group["mean_tokens"]
     share = f"{group['successes']:,} of {group['runs']:,}"
+    if overflows := group["context_overflows"]:
+        share += f"; {overflows:,} overflowed"
     return {
         "success_label": f"{style.percent(group['success_rate'])} ({share})",
         "latency_label": (
