@@ -111,3 +111,19 @@ def test_only_files_that_are_inputs_are_uploaded(lab, serve, tmp_path):
         skill.edited(program)
     with pytest.raises(sl.StepError, match="not given as an input"):
         Bounds([], {}, {"files": [str(second)]}).check_files([str(second), str(first)])
+
+
+def test_a_file_that_is_chosen_before_the_click_is_a_step_too(lab, serve, tmp_path):
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / name).write_text(name)
+    url = serve({"index.html": "<label>File <input type=file id=field></label>"})
+
+    def act(page, file):
+        page.choose_files([file])
+        page.click("File")
+
+    skill = teach(lab, url, act, {"file": str(tmp_path / "a.txt")})
+    with lab.open(url) as page:
+        run = lab.run(skill, {"file": str(tmp_path / "b.txt")}, page=page)
+        assert run.ok and [step.verb for step in run.steps] == ["click", "upload"]
+        assert page.evaluate("field.files[0].text()") == "b.txt"

@@ -163,7 +163,9 @@ class Recorder:
             self.states.wrote(read_now=True)
             return
         self.gestures.note_secret(message)
-        if self._muted or any(each.offer.tool.form for each in self.context.webmcp.under_way):
+        # Files that were chosen in advance arrive during the lab's own click, as a further step.
+        is_own = self._muted and message.get("verb") != "upload"
+        if is_own or any(each.offer.tool.form for each in self.context.webmcp.under_way):
             return
         is_key = self.context.headed and message.get("verb") == "press"
         if is_key and WINDOW_KEYS.fullmatch(message["value"]):
