@@ -173,7 +173,22 @@ def test_what_is_not_rows_is_refused(rows):
 
 def test_dicts_are_copied_as_json():
     rows = [{"day": date(2027, 1, 2), "file": Path("a.txt"), "tags": ("x",)}]
-    assert read_rows(rows, SCHEMA) == [{"day": "2027-01-02", "file": "a.txt", "tags": ["x"]}]
+    assert read_rows(rows, {}) == [{"day": "2027-01-02", "file": "a.txt", "tags": ["x"]}]
+
+
+def test_every_dict_is_checked_before_any_is_given_out():
+    properties = {"n": {"type": "number"}, "pin": {"type": "string", "writeOnly": True}}
+    schema = {"properties": properties, "required": ["n", "pin"], "additionalProperties": False}
+    good = [{"n": 1}, {"n": 2, "pin": None}]
+    assert read_rows(good, schema) == good
+    with pytest.raises(UsageError) as caught:
+        read_rows([*good, {"n": "3", "pin": 7391}, {"m": 4}], schema)
+    assert [line.strip() for line in str(caught.value).splitlines()[1:]] == [
+        "row 2, column 'n': \"3\" is not of type 'number'",
+        "row 2, column 'pin': the secret does not fit",
+        "row 3, column 'm': it is no input",
+        "row 3, column 'n': it is empty",
+    ]
 
 
 WORDS = st.text('ab0 ,;"|\té\n', min_size=1).filter(lambda text: text == text.strip())

@@ -4,13 +4,14 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 
 from pydantic_core import to_jsonable_python
 
+from skilllab.core.errors import UsageError
 from skilllab.core.values import Json
 from skilllab.runtime.schemas import fault
 
@@ -31,6 +32,7 @@ NUMBERS = {
 TYPOGRAPHY = str.maketrans("\u2212\u2019", "-'", "$€£¥")
 DATES = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 MAX_DIGITS = 100
+SHOWN = 10
 
 
 class AmbiguousError(Exception):
@@ -54,7 +56,42 @@ def cast_column(cells: dict[int, Json], schema: dict[str, Json], points: bool) -
     return {row: _cast(cell, types, schema) for row, cell in cells.items()}
 
 
-def refusals(values: dict[int, Json], schema: dict[str, Json]) -> Iterator[tuple[int, str]]:
+def is_needed(name: str, schema: dict[str, Json]) -> bool:
+    """A secret may come from elsewhere."""
+    return name in schema.get("required", ()) and not schema["properties"][name].get("writeOnly")
+
+
+def check_cells(
+    rows: Mapping[int, dict[str, Json]],
+    schema: dict[str, Json],
+    source: str,
+    titles: Mapping[str, str],
+) -> None:
+    """Names every cell that does not fit. `titles` are the inputs' names in the table's header."""
+    properties = schema.get("properties", {})
+    faults: list[tuple[int, str, str]] = []
+    for name, accepts in properties.items():
+        title = titles.get(name, name)
+        values = {number: row[name] for number, row in rows.items() if name in row}
+        if accepts.get("writeOnly"):
+            values = {number: value for number, value in values.items() if value}
+        faults += ((number, title, why) for number, why in _refusals(values, accepts))
+        if is_needed(name, schema):
+            faults += ((number, title, "it is empty") for number in rows.keys() - values)
+    if schema.get("additionalProperties") is False:
+        unknown = ((number, name) for number, row in rows.items() for name in row)
+        faults += ((*at, "it is no input") for at in unknown if at[1] not in properties)
+    if faults:
+        lines = [f"\n  row {row}, column {name!r}: {why}" for row, name, why in sorted(faults)]
+        more = f"\n  and {len(lines) - SHOWN:,} more" if len(lines) > SHOWN else ""
+        raise UsageError(
+            f"{source} does not fit the skill's inputs, so nothing was run. Correct these cells:"
+            + "".join(lines[:SHOWN])
+            + more
+        )
+
+
+def _refusals(values: dict[int, Json], schema: dict[str, Json]) -> Iterator[tuple[int, str]]:
     """The row of each value that the schema refuses, and why. A secret is not quoted."""
     verdicts: dict[str, str | None] = {}
     for row, value in values.items():

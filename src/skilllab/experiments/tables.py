@@ -14,13 +14,12 @@ import polars as pl
 from skilllab.core.errors import UsageError
 from skilllab.core.values import Json
 from skilllab.experiments import workbooks
-from skilllab.experiments.cells import AmbiguousError, cast_column, is_blank, refusals
+from skilllab.experiments.cells import AmbiguousError, cast_column, check_cells, is_blank, is_needed
 from skilllab.experiments.rows import MAX_ROWS
 from skilllab.store import files
 
 MAX_BYTES = 500_000_000
 MAX_COLUMNS = 100_000
-SHOWN = 10
 FORMULA = r"(^|[;\t\r\n])([ \"]*[=+@\uff1d\uff0b\uff0d\uff20-])"
 """Also after a mark at which a spreadsheet in another locale would begin a new cell."""
 SEPARATORS = ",;\t|"
@@ -193,33 +192,18 @@ def _inputs(
     """An empty row is left out, and so are an empty cell and a column that is no input."""
     rows = {number: row for number, row in rows.items() if not all(map(is_blank, row))}
     inputs: dict[int, dict[str, Json]] = {number: {} for number in rows}
-    faults: list[tuple[int, str, str]] = []
-    for name, at in _match_columns(header, schema, source).items():
+    columns = _match_columns(header, schema, source)
+    for name, at in columns.items():
         accepts = schema["properties"][name]
         cells = {number: row[at] for number, row in rows.items() if not is_blank(row[at])}
         try:
             values = cast_column(cells, accepts, points)
         except AmbiguousError as error:
             raise UsageError(f"{source}, column {header[at]!r}, {error}") from None
-        faults += ((number, header[at], why) for number, why in refusals(values, accepts))
-        if _is_needed(name, schema):
-            faults += ((number, header[at], "it is empty") for number in rows.keys() - values)
         for number, value in values.items():
             inputs[number][name] = value
-    if faults:
-        lines = [f"\n  row {row}, column {name!r}: {why}" for row, name, why in sorted(faults)]
-        more = f"\n  and {len(lines) - SHOWN:,} more" if len(lines) > SHOWN else ""
-        raise UsageError(
-            f"{source} does not fit the skill's inputs, so nothing was run. Correct these cells:"
-            + "".join(lines[:SHOWN])
-            + more
-        )
+    check_cells(inputs, schema, source, {name: header[at] for name, at in columns.items()})
     return list(inputs.values())
-
-
-def _is_needed(name: str, schema: dict[str, Json]) -> bool:
-    """A secret may come from elsewhere."""
-    return name in schema.get("required", ()) and not schema["properties"][name].get("writeOnly")
 
 
 def _match_columns(header: Sequence[str], schema: dict[str, Json], source: str) -> dict[str, int]:
@@ -236,7 +220,7 @@ def _match_columns(header: Sequence[str], schema: dict[str, Json], source: str) 
     spare = [_plain(title) for at, title in enumerate(header) if at not in columns.values()]
     for name in (name for name in properties if name not in columns):
         misspelt = get_close_matches(_plain(name), spare, cutoff=0.8)
-        if _is_needed(name, schema) or not columns or misspelt:
+        if is_needed(name, schema) or not columns or misspelt:
             # With no header, the first line is data, and may hold a secret.
             seen = f" Its columns are {_listed(filter(None, header))}." if columns else ""
             raise UsageError(
