@@ -14,6 +14,7 @@ from skilllab.store.runs import Runs
 
 Schema: TypeAlias = dict[str, pl.DataType | type[pl.DataType]]
 TRIAL: Schema = {"task": pl.String, "arm": pl.String, "seed": pl.Int64, "repeat": pl.Int64}
+PAIRING = ("task", "task_version", "arm", "arm_version")
 KINDS = ("input_tokens", "output_tokens", "thinking_tokens", "cached_tokens")
 STORED: Schema = {
     **TRIAL,
@@ -70,23 +71,28 @@ def stored_frame(rows: list[tuple[object, ...]], columns: Sequence[str]) -> pl.D
 
 def counted_trials(runs: Runs, experiment: Experiment) -> tuple[pl.DataFrame, bool]:
     """The measures of each present trial's last run, and whether any trial is left out."""
-    pairing = ("task", "task_version", "arm", "arm_version")
-    columns = list(dict.fromkeys(("id", "repeat", *pairing, *MEASURES)))
+    columns = list(dict.fromkeys(("id", "repeat", *PAIRING, *MEASURES)))
     sql = f"SELECT {', '.join(columns)} FROM runs WHERE experiment = ? ORDER BY number"
     every = stored_frame(runs.query(sql, experiment.name), columns)
-    latest = every.unique((*pairing, "seed", "repeat"), keep="last")
+    counted = those_that_count(every, experiment)
+    return counted, len(counted) < every.n_unique((*PAIRING, "seed", "repeat"))
+
+
+def those_that_count(runs: pl.DataFrame, experiment: Experiment) -> pl.DataFrame:
+    """Of its runs, each trial's last: of a present task and arm, on a seed that was not taught."""
     present = [
         (task, version, arm, record.version)
         for task, version in experiment.tasks.items()
         for arm, record in experiment.arms.items()
     ]
     taught = [(task, seed) for task in experiment.tasks for seed in experiment.left_out(task)]
-    counted = (
-        latest.join(stored_frame([*present], pairing).with_row_index(), pairing)
+    return (
+        runs.unique((*PAIRING, "seed", "repeat"), keep="last")
+        .join(stored_frame([*present], PAIRING).with_row_index(), PAIRING)
         .join(stored_frame([*taught], ("task", "seed")), ("task", "seed"), how="anti")
         .sort("seed", "repeat", "index")
+        .drop("index")
     )
-    return counted.drop("index"), len(counted) < len(latest)
 
 
 def full_frame(stored: pl.DataFrame, rows: Sequence[int] | None) -> pl.DataFrame:

@@ -62,10 +62,12 @@ def readme(listed: Manifest, contents: Contents) -> str:
 def _experiments(contents: Contents) -> Iterator[str]:
     if contents.runs is None:
         return
+    from skilllab.experiments.frames import those_that_count
     from skilllab.sharing import run_table
 
     for each in contents.experiments:
-        counted = run_table.tallies(run_table.trials(contents.runs, each), "task", "arm")
+        trials = those_that_count(contents.runs.filter(experiment=each.name), each)
+        counted = run_table.tallies(trials, "task", "arm")
         rows = (
             (task, arm, each.arms[arm].model or "none", _share(*result))
             for (task, arm), result in counted.items()

@@ -10,7 +10,6 @@ import polars as pl
 from pydantic import ValidationError
 
 from skilllab.core.errors import SkillLabError
-from skilllab.core.experiment import Experiment
 from skilllab.core.run import Run
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json, scalars
@@ -161,20 +160,6 @@ def tallies(frame: pl.DataFrame, *by: str) -> dict[Json, tuple[int, int]]:
     groups = frame.filter(pl.col("crashed") == 0).group_by(by)
     counted = groups.agg(pl.col("success").sum(), pl.len()).sort(by)
     return {row[:-2]: row[-2:] for row in counted.iter_rows()}
-
-
-def trials(frame: pl.DataFrame, experiment: Experiment) -> pl.DataFrame:
-    """The last run of each trial that counts: of a present task and arm, on a seed not taught."""
-    keys = ("task", "task_version", "arm", "arm_version", "seed", "repeat")
-    arms = {name: arm.version for name, arm in experiment.arms.items()}
-    own = frame.filter(experiment=experiment.name).unique(keys, keep="last")
-    counts = [
-        experiment.tasks.get(task) == task_version
-        and arms.get(arm) == arm_version
-        and seed not in experiment.left_out(task)
-        for task, task_version, arm, arm_version, seed, _ in own.select(keys).iter_rows()
-    ]
-    return own.filter(pl.Series(counts, dtype=pl.Boolean))
 
 
 def extras(frame: pl.DataFrame) -> dict[str, int]:
