@@ -32,15 +32,23 @@ OWN_WORDS = frozenset({"kind", "verb", "caller", "do", "function", "rule", "made
 
 # These patterns also suit polars, which finds the few runs that need a closer look.
 END = r"""\s"'`<>()«»\\"""
-PARAMETER = rf"(?:[?&#;]|%3[fF]|%26)(?P<name>[\w.-]+)(?:=|%3[dD])(?P<value>[^?&#;{{{END}]+)"
+PARAMETER = r"(?:[?&#;]|%3[fF]|%26)(?:[\w.-]+(?:\[|%5[bB]))?(?P<name>[\w.-]+)(?:\]|%5[dD])?"
+PARAMETER += rf"(?:=|%3[dD])(?P<value>[^?&#;{{{END}]+)"
 LINK = r"/(?i:[a-z_-]*(?:reset|invit|token|magic|verif|confirm|activat|unsubscribe|auth|log-?in"
-LINK += r"|sign-?in|session|share|hook)[a-z_-]*)/(?:[\w-]{1,12}/){0,2}(?P<link>[\w.~-]{16,})"
-USER = r"://(?P<user>[^/\s\"@«]+)@"
-BEARER = r"(?P<jwt>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|Bearer (?P<bearer>[\w.~+/=-]{8,})"
+LINK += r"|sign-?in|session|share|hook)[a-z_-]*|hooks\.[a-z.]+/[a-z]+)/"
+LINK += r"(?:[\w-]{1,12}/|\d+/){0,2}(?P<link>[\w.~-]{16,})"
+USER = r"://(?P<user>[^/?#\s\"«]+)@"
+BEARER = r"(?P<jwt>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
+BEARER += r"|(?:Bearer|Authorization: Basic) (?P<bearer>[\w.~+/=-]{8,})"
 KEYED = r'"[\w-]*(?i:token|secret|pass|key|sig|cred|cookie|auth|jwt|srf|saml|sess|sid|pwd|otp|code)'
 KEYED += r'[\w-]*": ?"[^"]+"'
 IN_TEXT = re.compile("|".join((PARAMETER, LINK, USER, BEARER)))
-PATH = re.compile(rf"(?<![\w.:/%~-])(file://|~(?=/))?(/[^/,;:{END}]+){{2,}}")
+PART = rf"[^/,;:{END}]+"
+SPACED = r"(?![^/\s]+\.\w+\s)[^/\s\"«][^/\n\"«:;<>]{0,80}[\w)\]]"
+"""A folder's name with spaces or brackets, unlike the words between one path and the next."""
+PATH = re.compile(
+    rf"(?<![\w.:/%~-])(file://|~(?=/))?/{PART}(?:/(?:{PART}|{SPACED})(?=/{PART}))*/{PART}"
+)
 WINDOWS_PATH = re.compile(r"\b[A-Za-z]:\\(?:[^\\\n\"<>|:*?]+\\)+")
 
 
@@ -117,7 +125,7 @@ class Scrub:
         masked = self.mask(text)
         if masked != text:
             self.found["secrets"] += 1
-        if not any(sign in masked for sign in "/\\=%.") and "Bearer" not in masked:
+        if not any(sign in masked for sign in "/\\=%.") and not re.search("Bearer|Basic", masked):
             return masked
         is_whole = masked.startswith("/") and "\n" not in masked and " " in masked
         if masked in self._uploads or (is_whole and _is_file(masked)):
