@@ -171,6 +171,12 @@ def test_what_is_not_rows_is_refused(rows):
         read_rows(rows, SCHEMA)
 
 
+def test_lines_may_spell_a_key_in_several_ways(tmp_path):
+    (path := tmp_path / "rows.jsonl").write_text('{"gift": true}\n{"Gift": "no"}\n')
+    schema = {"properties": {"gift": {"type": "boolean"}}}
+    assert read_rows(path, schema) == [{"gift": True}, {"gift": False}]
+
+
 def test_dicts_are_copied_as_json():
     rows = [{"day": date(2027, 1, 2), "file": Path("a.txt"), "tags": ("x",)}]
     assert read_rows(rows, {}) == [{"day": "2027-01-02", "file": "a.txt", "tags": ["x"]}]

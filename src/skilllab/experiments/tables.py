@@ -70,6 +70,11 @@ def _read_lines(text: str, schema: dict[str, Json], source: str) -> list[dict[st
     """Each row is numbered as its line is."""
     lines = {number: line for number, line in enumerate(text.split("\n"), start=1) if line.strip()}
     frame = pl.read_ndjson("\n".join(lines.values()).encode(), infer_schema_length=None)
+    for name in (properties := schema.get("properties", {})):
+        # Each line names its own keys, so one input may be spelt in several ways.
+        spellings = [n for n in frame.columns if _plain(n) == _plain(name) and n not in properties]
+        if spellings and name in frame.columns:
+            frame = frame.with_columns(pl.coalesce(name, *spellings)).drop(spellings)
     return _inputs(frame.columns, dict(zip(lines, frame.rows(), strict=False)), schema, source)
 
 
