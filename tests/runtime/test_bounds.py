@@ -127,3 +127,13 @@ def test_a_file_that_is_chosen_before_the_click_is_a_step_too(lab, serve, tmp_pa
         run = lab.run(skill, {"file": str(tmp_path / "b.txt")}, page=page)
         assert run.ok and [step.verb for step in run.steps] == ["click", "upload"]
         assert page.evaluate("field.files[0].text()") == "b.txt"
+
+
+def test_a_download_belongs_to_its_own_step_however_fast_the_next_comes(lab, serve):
+    page_text = "<a href=a.csv download>Get</a><label>Note <input></label>"
+    url = serve({"index.html": page_text, "a.csv": "a,b"})
+    with lab.open(url) as page, page.record("Get it") as recording:
+        for note in "abc":
+            page.click("Get")
+            page.fill("Note", note)
+    assert [len(step.downloads) for step in recording.demo.steps] == [1, 0] * 3

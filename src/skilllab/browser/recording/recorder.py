@@ -50,6 +50,7 @@ class Recorder:
         self._resting: asyncio.Task[None] | None = None
         self._caused_until = 0.0
         self._muted = False
+        self._downloads = len(context.downloads.finished)
         self._calls: dict[Invocation, Entry] = {}
         self._scripts: list[tuple[Channel, asyncio.Future[Message]]] = []
         self._undo = [
@@ -102,6 +103,9 @@ class Recorder:
         await self._queue.join()
         await self.states.refresh()
         self._stir()
+        if self._downloads != (downloads := len(self.context.downloads.finished)):
+            self._downloads = downloads
+            self.aftermath.attribute()  # to the step before, whose rest may have been cut short
         entry = Entry(action, self._scene(before))
         if action.target is not None:
             self.aftermath.used(self.context.tab.frame_of(action.target))
