@@ -115,3 +115,10 @@ def test_secrets_tokens_and_paths_leave_no_kind_of_file(new_lab, tmp_path, monke
 )
 def test_what_counts_as_a_token_or_a_local_path(text, left):
     assert Scrub({}).text(text) == left
+
+
+@pytest.mark.parametrize(
+    "sent", ["Quill+%FC%80%26%231078%3B", "Quill \ufffd\ufffd&#1078;"], ids=["address", "field"]
+)
+def test_a_password_that_a_page_sent_in_windows_1252(sent):
+    assert Scrub({"Quill ü€ж": "password"}).text(sent) == "«password»"

@@ -164,5 +164,8 @@ def _forms(value: str) -> set[str]:
     """A value as it is, in an address, cut short in a message, and as page text."""
     cut = {brief(value, limit)[1:].removesuffix('"') for limit in (40, 60, 80, 10_000)}
     in_address = {quote(value, safe=""), quote(value, safe="!*'()"), quote_plus(value)}
-    in_form = quote_plus(value, safe="*").replace("~", "%7E")
-    return {value, " ".join(value.split()), in_form, *cut, *in_address}
+    # A page that does not declare UTF-8 sends its forms in windows-1252.
+    older = value.encode("cp1252", "xmlcharrefreplace")
+    in_form = {quote_plus(each, safe="*").replace("~", "%7E") for each in (value.encode(), older)}
+    as_text = {value, " ".join(value.split()), older.decode(errors="replace")}
+    return {*as_text, *in_form, *cut, *in_address}
