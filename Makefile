@@ -14,7 +14,7 @@ demo: setup
 	$(BIN)/skilllab demo
 
 test: setup
-	$(BIN)/pytest --nbval-lax --nbval-current-env tests notebooks $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --nbval-lax --nbval-current-env tests notebooks $(ARGS)
 
 # The static checks. Only these need Node.
 check: $(PACKAGES) node_modules/.package-lock.json

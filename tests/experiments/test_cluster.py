@@ -15,17 +15,12 @@ import skilllab as sl
 from skilllab.sites.market import script
 
 
-@pytest.fixture(scope="module")
-def cluster():
+@pytest.fixture
+def client():
+    """A new one for each test, since Dask does not always replace a worker that was killed."""
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with Client(n_workers=2, **options) as client:
         yield client
-
-
-@pytest.fixture
-def client(cluster):
-    cluster.wait_for_workers(2, timeout=120)
-    return cluster
 
 
 def browsers(client):
