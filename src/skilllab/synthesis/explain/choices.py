@@ -24,6 +24,7 @@ WANTED_BONUS = 5.0
 FAR_FETCHED = 2.0
 """A test that costs this much and that every record passes is no use for an idle input."""
 ANY_ONE = r"\bany\b|\ban? \w+ (that|which|whose)\b"
+ONE_OR_OTHER = r"\bor (?!more|less|fewer|better|higher|lower|over|under|above|below|later|earlier)"
 DEAREST = 6.5
 
 
@@ -252,7 +253,7 @@ def which_records(
     wanted = bits(taken)
     for reach in (NEAR, inf):
         tests = conjunctions(situation, table, [[at] for at in taken], reach)
-        if situation.task.hints.say(r"\bor\b"):
+        if situation.task.hints.say(ONE_OR_OTHER):
             tests += alternatives(situation, table, taken, judged & ~wanted, reach)
         fits = [test for test in tests if test.passed & judged == wanted]
         if any(test.cost <= NEAR for test in fits):
