@@ -134,7 +134,7 @@ def main():
             print(f"| {task} | {cells(tallies)} | {note} |", flush=True)
     print(f"| All runs | {cells(totals)} | |\n")
     for way, total in totals.items():
-        share = total["wrong"] / total.total()
+        share = total["wrong"] / max(total.total(), 1)
         print(
             f"{way}: {solved[way]} of {len(options.tasks)} tasks solved, {share:.2%} of runs wrong"
         )
