@@ -128,9 +128,8 @@ class Filters:
                 and probe.has(str)
                 and (probe.input or (probe.given and self.reach == inf))
             ):
-                found = [
-                    one for part in self.derived(probe) for one in self.matches(part, ["equals"])
-                ]
+                parts = (part for part in self.derived(probe) if "" not in part.values)
+                found = [one for part in parts for one in self.matches(part, ["equals"])]
             yield from found
 
     def by_optional(self) -> Iterator[Filter]:
