@@ -20,6 +20,8 @@ from skilllab.core.values import Json
 CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
 ROWS = frozenset({"row", "listitem", "article", "option", "treeitem"})
 STATES = ("checked", "selected", "expanded", "disabled")
+OF_ROW = "row "
+"""Begins the name of each field that a control takes from its row."""
 EMPHASIS = frozenset({"", "b", "strong", "em", "mark", "u", "i", "wbr"})
 
 _GENERATED = re.compile(r"\d|^(css|sc|jsx|svelte|ng)-|__|:")
@@ -177,7 +179,7 @@ def _kin_within(row: Node, control: Node) -> int:
 def _fields_around(row: Node) -> dict[str, str]:
     """What a row says, as fields of each control in it."""
     parts = fields_of(row).items()
-    return {f"row {name}": _reading(part) for name, part in parts if _is_data(part, row)}
+    return {OF_ROW + name: _reading(part) for name, part in parts if _is_data(part, row)}
 
 
 @remembered

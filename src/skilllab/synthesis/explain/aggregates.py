@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from skilllab.core.program import expressions as e
-from skilllab.core.program.formats import is_number, number_of, tidy
+from skilllab.core.program.formats import number_of, tidy
 from skilllab.synthesis.explain.choices import conjunctions
 from skilllab.synthesis.explain.filters import NEAR
 from skilllab.synthesis.explain.page import rows_of
 from skilllab.synthesis.explain.table import Table
 from skilllab.synthesis.explain.terms import Term, lists_of
 from skilllab.synthesis.situation import Situation
-from skilllab.synthesis.words import is_identifier
 
 COUNTING = r"\b(how many|number of|count)\b"
 SUMMING = r"\b(total|sum|add up|altogether|how much)\b"
@@ -28,17 +27,12 @@ def aggregates(situation: Situation, texts: Sequence[str], name: str) -> Iterato
     for source in [one for one in (*lists_of(situation), *on_page) if one.whole][:MAX_LISTS]:
         table = Table(source)
         groups = [span for span, number in zip(table.spans, wanted, strict=True) if number]
-        amounts = [
-            column
-            for column in table.measures
-            if sums and is_number(column.known[0]) and not is_identifier(column.name)
-        ]
         for test in conjunctions(situation, table, groups, NEAR) if all(groups) else ():
-            kept = [[at for at in span if test.passed >> at & 1] for span in table.spans]
+            kept = table.places(test.passed)
             records, cost = test.over(source.expr), 0.5 * source.cost + max(test.cost, 0)
             if counts and tuple(map(len, kept)) == wanted:
                 yield Term(e.apply("count", records), wanted, cost, name)
-            for column in amounts:
+            for column in table.amounts if sums else ():
                 totals = (tidy(sum(column.values[at] or 0 for at in some)) for some in kept)
                 expr = e.apply("sum", e.Each(records=records, value=column.expr))
                 if tuple(totals) == wanted and situation.values(expr) == wanted:

@@ -10,6 +10,7 @@ from operator import and_, itemgetter
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import is_number
 from skilllab.core.program.functions import FUNCTIONS
+from skilllab.core.screen.records import OF_ROW
 from skilllab.synthesis.explain.conversions import as_number
 from skilllab.synthesis.explain.filters import NEAR, Filter, Filters, bits
 from skilllab.synthesis.explain.guess import MARGIN, Guess
@@ -200,7 +201,7 @@ def rankings_of(
                 bits(at for at in span if values[at] == values[winner] and at not in group)
                 for span, group, winner in zip(spans, groups, winners, strict=True)
             ]
-            is_asked = support >= 0.9 and not key.name.startswith("row ")  # all its controls tie
+            is_asked = support >= 0.9 and not key.name.startswith(OF_ROW)  # all its controls tie
             vague = any(tied) and not is_asked  # a key on which many tie explains little
             cost = 1.2 + key.cost - 1.8 * support + 0.8 * vague
             if is_asked or len(set(values)) > 1:
@@ -210,11 +211,10 @@ def rankings_of(
 def distances(situation: Situation, table: Table) -> Iterator[Term]:
     """How far each record's number lies from an input's."""
     given = (as_number(term) for term in terms_of(situation) if term.input and term.whole)
-    for aim, key in product(filter(None, given), table.measures):
+    for aim, key in product(filter(None, given), table.amounts):
         pairs = zip(key.values, (aim.values[owner] for owner in table.owners), strict=True)
-        if is_number(key.known[0]) and not is_identifier(key.name):
-            values = tuple(map(FUNCTIONS["distance"], pairs))
-            yield Term(e.apply("distance", key.expr, aim.expr), values, key.cost - 0.5, key.name)
+        values = tuple(map(FUNCTIONS["distance"], pairs))
+        yield Term(e.apply("distance", key.expr, aim.expr), values, key.cost - 0.5, key.name)
 
 
 def counts_across_pages(place: Term) -> bool:

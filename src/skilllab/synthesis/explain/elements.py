@@ -8,6 +8,7 @@ from skilllab.core.program.functions import plain
 from skilllab.core.program.outcome import leaves
 from skilllab.core.program.tree import inputs_in, names_in, walk
 from skilllab.core.screen import Snapshot
+from skilllab.core.screen.records import OF_ROW
 from skilllab.synthesis.explain.choices import which_record
 from skilllab.synthesis.explain.guess import Guess, contenders
 from skilllab.synthesis.explain.ranks import runners_up
@@ -85,7 +86,7 @@ def with_ties_as_before(pick: e.Expr, earlier: Sequence[e.Pick]) -> e.Expr:
 
 def reads_row(pick: e.Expr) -> bool:
     keys = (node.key for node in walk(pick) if isinstance(node, e.Get) and node.of == e.IT)
-    return any(str(key).startswith("row ") for key in keys)
+    return any(str(key).startswith(OF_ROW) for key in keys)
 
 
 def is_by_input(pick: e.Expr) -> bool:

@@ -74,7 +74,7 @@ def standings(
     groups = [[span[at]] for span, some in zip(table.spans, taken, strict=True) for at in some]
     tests: list[Conjunction] = conjunctions(situation, table, groups, NEAR) if rules else []
     for test in sorted(tests, key=lambda test: test.cost)[:MAX_TESTS]:
-        kept = [[at for at in span if test.passed >> at & 1] for span in table.spans]
+        kept = table.places(test.passed)
         for key, rule in product(table.measures, rules):
             if is_identifier(key.name):
                 continue

@@ -4,12 +4,13 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from skilllab.core.program import expressions as e
-from skilllab.core.program.formats import NUMBER, seconds_of
+from skilllab.core.program.formats import NUMBER, is_number, seconds_of
 from skilllab.synthesis.explain.conversions import (
     as_dates,
     as_number,
 )
 from skilllab.synthesis.explain.terms import Term, parts_of
+from skilllab.synthesis.words import is_identifier
 
 
 class Table:
@@ -50,6 +51,15 @@ class Table:
             elif column.has(list):
                 found.append(column.through("count", cost=0.6))
         return found
+
+    @cached_property
+    def amounts(self) -> list[Term]:
+        """The measures that can be added and subtracted."""
+        return [m for m in self.measures if is_number(m.known[0]) and not is_identifier(m.name)]
+
+    def places(self, passed: int) -> list[list[int]]:
+        """For each occasion, those of its records whose bits are set."""
+        return [[at for at in span if passed >> at & 1] for span in self.spans]
 
 
 def amount(column: Term) -> Term | None:
