@@ -13,7 +13,8 @@ from skilllab.core.run import Failure, Run
 from skilllab.core.site import origin_of
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
-from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.order import Order
 from skilllab.runtime.runner import SkillAttempt, goal_of
 from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session

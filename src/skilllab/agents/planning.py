@@ -12,7 +12,8 @@ from skilllab.core.errors import ModelError
 from skilllab.core.run import Run
 from skilllab.core.turn import Tokens
 from skilllab.core.values import Json
-from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.order import Order
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 
 MOST_STEPS, STEP_LIMIT = 20, 300

@@ -10,7 +10,7 @@ from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, origin_of
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
-from skilllab.runtime.attempt import Order
+from skilllab.runtime.order import Order
 from skilllab.runtime.session import Session
 from skilllab.runtime.stage import Stage
 

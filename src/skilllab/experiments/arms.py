@@ -21,7 +21,8 @@ from skilllab.experiments.bench import Bench
 from skilllab.experiments.callbacks import Callback
 from skilllab.experiments.limits import Pace, Paced
 from skilllab.experiments.task import Episode
-from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.order import Order
 from skilllab.runtime.runner import SkillAttempt
 from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session

@@ -21,8 +21,9 @@ from skilllab.core.tool import Caller
 from skilllab.core.turn import Tokens, Turn
 from skilllab.core.values import Json
 from skilllab.experiments.callbacks import Callback, explained
-from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.bounds import Bounds
+from skilllab.runtime.order import Order
 from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import Session
 from skilllab.runtime.world import LiveWorld

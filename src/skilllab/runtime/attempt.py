@@ -30,8 +30,6 @@ from skilllab.runtime.secrets import Mask
 from skilllab.runtime.session import TIMEOUT_SECONDS, Activity, Session
 from skilllab.runtime.world import LiveWorld
 
-__all__ = ["Attempt", "Order", "safe_picture"]
-
 EVIDENCE_SECONDS = 1
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
-from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.attempt import Attempt
+from skilllab.runtime.order import Order
 from skilllab.runtime.session import Session
 
 

@@ -12,8 +12,9 @@ from skilllab.core.applet import Applet
 from skilllab.core.errors import UsageError, require
 from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of, path_of
-from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.guard import Guard
+from skilllab.runtime.order import Order
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.spares import Spares
 from skilllab.sites import Bundled

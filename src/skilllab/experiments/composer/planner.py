@@ -17,8 +17,9 @@ from skilllab.core.skill import Skill
 from skilllab.core.turn import Tokens
 from skilllab.core.values import Json
 from skilllab.experiments.composer.agents import Agents
-from skilllab.runtime.attempt import Attempt, Order
+from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.background import wait
+from skilllab.runtime.order import Order
 from skilllab.runtime.runner import SkillAttempt
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.secrets import Mask, secret_arguments
