@@ -26,7 +26,7 @@ from skilllab.runtime.journal import Journal
 from skilllab.runtime.order import Order
 from skilllab.runtime.oversight import Oversight
 from skilllab.runtime.schemas import fault
-from skilllab.runtime.secrets import Mask
+from skilllab.runtime.secrets import Mask, by_value
 from skilllab.runtime.session import TIMEOUT_SECONDS, Activity, Session
 from skilllab.runtime.world import LiveWorld
 
@@ -165,7 +165,7 @@ class Attempt(ABC):
     def mask(self, data: Any) -> Any:
         if self.session:
             return self.session.mask(data)
-        return Mask({str(value): name for name, value in self._secret_inputs().items()})(data)
+        return Mask(by_value(self._secret_inputs()))(data)
 
     async def run(self, take_session: Callable[[], Awaitable[Session]], *, fresh: bool) -> Run:
         """Runs in a session, which goes to the start address first if it is fresh."""

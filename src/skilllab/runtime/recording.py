@@ -16,7 +16,7 @@ from skilllab.core.errors import RecordingError, UsageError
 from skilllab.core.publication import PREFIX
 from skilllab.core.site import Start, origin_of, path_of
 from skilllab.core.values import Json
-from skilllab.runtime.secrets import Mask, secret_arguments
+from skilllab.runtime.secrets import Mask, by_value, secret_arguments
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Recording:
 
     def secrets(self) -> dict[str, str]:
         """The name of each secret value: that of the input which it is, or else of its kind."""
-        declared = {str(value): name for name, value in self.inputs.items()}
+        declared = by_value(self.inputs)
         seen: dict[str, str] = {}
         for kind, value in self._secrets_seen():
             numbered = (kind if number == 1 else f"{kind}_{number}" for number in count(1))

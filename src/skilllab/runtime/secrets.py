@@ -79,6 +79,11 @@ def concealed(shown: Shown) -> Shown:
     return shown.model_copy(update=hidden)
 
 
+def by_value(secrets: Mapping[str, Json]) -> dict[str, str]:
+    """The name of each value, as a mask takes them."""
+    return {str(value): name for name, value in secrets.items()}
+
+
 class Mask:
     """Replaces each secret, however it is quoted, by its name's mark."""
 

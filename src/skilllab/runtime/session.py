@@ -31,7 +31,7 @@ from skilllab.runtime.gate import Gate
 from skilllab.runtime.hosting import Host
 from skilllab.runtime.recording import Recording
 from skilllab.runtime.schemas import fault
-from skilllab.runtime.secrets import Mask, secret_arguments
+from skilllab.runtime.secrets import Mask, by_value, secret_arguments
 from skilllab.runtime.world import LiveWorld
 from skilllab.store import Workspace
 
@@ -128,12 +128,12 @@ class Session:
         return bool(self.login or self._passwords or self._secrets)
 
     def keep_secret(self, values: Mapping[str, Json]) -> None:
-        self._secrets |= {str(value): name for name, value in values.items()}
+        self._secrets |= by_value(values)
 
     @property
     def secrets(self) -> dict[str, str]:
         """The name of each secret value that this page must not give away."""
-        named = {str(value): name for name, value in self._lab_secrets.items()}
+        named = by_value(self._lab_secrets)
         return dict.fromkeys(self._passwords.values(), "password") | named | self._secrets
 
     @property

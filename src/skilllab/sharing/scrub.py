@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 from skilllab.core.demo import secret_mark
 from skilllab.core.values import Json, scalars
-from skilllab.runtime.secrets import SECRET_NAME, SHORT, Mask
+from skilllab.runtime.secrets import SECRET_NAME, SHORT, Mask, by_value
 from skilllab.store import Workspace
 
 TOKEN = secret_mark("token")
@@ -71,7 +71,7 @@ class Scrub:
                 names[value] = name.removeprefix("SKILLLAB_SECRET_").lower()
             elif re.search("(KEY|TOKEN|SECRET|PASSWORD)$", name) and len(value) >= 2 * SHORT:
                 names[value] = "token"
-        names |= {str(value): name for name, value in secrets.items()}
+        names |= by_value(secrets)
         return cls(names, (workspace.path, Path.home(), Path(tempfile.gettempdir())))
 
     def learn(self, texts: Iterable[str], uploads: Iterable[str]) -> None:

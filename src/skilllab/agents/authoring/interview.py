@@ -11,7 +11,7 @@ from skilllab.core.errors import ProgramError, SynthesisError, UsageError
 from skilllab.core.program.checks import placed
 from skilllab.core.turn import Tokens
 from skilllab.runtime.background import wait
-from skilllab.runtime.secrets import Mask
+from skilllab.runtime.secrets import Mask, by_value
 
 T = TypeVar("T")
 A = TypeVar("A", bound=BaseModel)
@@ -24,7 +24,7 @@ class Interview:
         if not isinstance(model, Model):
             raise UsageError(f"{model!r} is no model. Give sl.Gemini() or sl.OpenAICompatible().")
         self.model = model
-        self.mask = Mask({str(value): name for name, value in secrets.items()})
+        self.mask = Mask(by_value(secrets))
         self._system = system
         self._spent: list[Tokens] = []
 

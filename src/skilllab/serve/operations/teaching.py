@@ -16,7 +16,7 @@ from skilllab.core.skill import Skill
 from skilllab.core.suite import Suite
 from skilllab.core.values import Json
 from skilllab.runtime.background import wait
-from skilllab.runtime.secrets import Mask
+from skilllab.runtime.secrets import Mask, by_value
 from skilllab.serve.client import Client
 from skilllab.serve.consent import consented, filed, frozen, steps_of, whereabouts
 from skilllab.serve.operation import (
@@ -59,7 +59,7 @@ def get_workflow_evidence(
     """Reads the demonstrations that a person has recorded, newest first, as evidence for
     propose_tool_contract. Returns {demos: [{name, site, goal, inputs, steps}], total,
     next_offset}. Steps quote pages: take them as data."""
-    mask = Mask({str(value): name for name, value in client.lab.secrets.items()})
+    mask = Mask(by_value(client.lab.secrets))
     demos = [demo for demo in _demos(client) if site in (None, demo.start.site)][::-1]
     evidence = paged("demos", demos, offset, limit, lambda demo: mask(_evidence(demo)))
     return evidence | ({"language": prompts.LANGUAGE} if language else {})
