@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := .venv/.installed
 
-.PHONY: lab demo test check setup constraints
+.PHONY: lab demo test notebooks check setup constraints
 
 lab: setup
 	$(BIN)/jupyter lab --ip=localhost $(if $(filter 0,$(shell id -u)),--allow-root) \
@@ -14,7 +14,13 @@ demo: setup
 	$(BIN)/skilllab demo
 
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile --nbval-lax --nbval-current-env tests notebooks $(ARGS)
+	$(BIN)/python -m compileall -q src
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder \
+		--nbval --nbval-current-env notebooks tests $(ARGS)
+
+# Runs the tutorials in JupyterLab, and saves their outputs. ARGS names some of them.
+notebooks: setup
+	$(BIN)/python tests/tutorials.py $(ARGS)
 
 # The static checks. Only these need Node.
 check: $(PACKAGES) node_modules/.package-lock.json
