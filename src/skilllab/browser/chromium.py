@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -74,8 +75,12 @@ WRAPPER = (
 
 
 class Chromium:
-    def __init__(self, process: subprocess.Popen[bytes], connection: Connection) -> None:
+    def __init__(
+        self, process: subprocess.Popen[bytes], connection: Connection, folder: Path
+    ) -> None:
         self.process = process
+        self.folder = folder
+        """Its profile, and other files that end with it."""
         self.connection = connection
         self.channel: Channel = connection.browser
 
@@ -94,10 +99,11 @@ class Chromium:
 
     @classmethod
     async def _start(cls, command: list[str]) -> Self:
+        folder = Path(tempfile.mkdtemp(prefix="skilllab-"))
         ours, theirs = socket.socketpair()
         with theirs, tempfile.TemporaryFile() as log:
             process = subprocess.Popen(
-                ["sh", "-c", WRAPPER, "sh", tempfile.mkdtemp(prefix="skilllab-"), *command],
+                ["sh", "-c", WRAPPER, "sh", folder, *command],
                 stdin=theirs.fileno(),
                 stdout=log,
                 stderr=log,
@@ -107,7 +113,7 @@ class Chromium:
             _, connection = await asyncio.get_running_loop().create_connection(
                 Connection, sock=ours
             )
-            chromium = cls(process, connection)
+            chromium = cls(process, connection, folder)
             try:
                 await asyncio.wait_for(chromium.channel.send("Browser.getVersion"), START_SECONDS)
             except (StepError, TimeoutError):
@@ -130,6 +136,7 @@ class Chromium:
             await asyncio.sleep(0.01)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
+        shutil.rmtree(self.folder, ignore_errors=True)  # the shell may have been killed too
 
 
 def _not_started(program: Path, log: IO[bytes]) -> SetupError:

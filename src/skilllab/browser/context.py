@@ -84,7 +84,7 @@ class Context:
         if not (self.chromium.alive or self._was_closed):
             raise crashed()
         if self.page_crashed:
-            raise StepError("browser_crashed", "The page crashed. Open it again.")
+            raise _page_crashed()
         if not self.tabs:
             raise StepError("page_closed", "The page is closed. Open it again with lab.open().")
 
@@ -207,5 +207,11 @@ class Context:
 
     def _crash(self, tab: Tab) -> None:
         self.page_crashed = True
+        for channel in tab.channels:
+            channel.end(_page_crashed)
         tab.end()
         self.changed.emit()
+
+
+def _page_crashed() -> StepError:
+    return StepError("browser_crashed", "The page crashed. Open it again.")
