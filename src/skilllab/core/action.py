@@ -25,10 +25,14 @@ Verb: TypeAlias = Literal[
     "switch_tab",  # value: its place among the open tabs, from 0
     "close_tab",
     "read",  # a mark: the target's text is an output; value: that output's name
+    "read_rows",  # the same, for the rows of a table or a list
     "expect",  # a mark: the target must show; value: its text
 ]
 
-MARKS: frozenset[Verb] = frozenset({"read", "expect"})
+Mark: TypeAlias = Literal["read", "read_rows", "expect"]
+
+READS: frozenset[Verb] = frozenset({"read", "read_rows"})
+MARKS: frozenset[Verb] = READS | {"expect"}
 """Verbs that leave the page as it is."""
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from skilllab.core.action import MARKS
+from skilllab.core.action import MARKS, READS
 from skilllab.core.chat import Message, Outliner, Request, as_data, cut, function_name, task
 from skilllab.core.gestures import FINISH, GESTURES
 from skilllab.core.values import Json
@@ -36,8 +36,8 @@ def transcript(demo: "Demo") -> list[Message]:
         elif step.verb not in MARKS:
             gesture = GESTURES[step.verb]
             exchange(gesture.tool.name, gesture.arguments(step, outliner), "done", step.error)
-        elif step.verb == "read" and step.target is not None and (page := pages.get(at)):
-            read[step.value or step.label] = page.read(step.target)
+        elif step.verb in READS and step.target is not None and (page := pages.get(at)):
+            read[step.value or step.label] = page.read(step.target, step.verb)
     show(len(demo.steps))
     exchange(FINISH.name, {"answer": as_data(read) if read else "Done."}, "done", None)
     return messages

@@ -31,6 +31,7 @@ from skilllab.core.values import Json
 
 CAUSE_SECONDS = 0.3
 """What the page does this soon after it came to rest is still put down to the person."""
+PICTURE_SECONDS = 2
 WINDOW_KEYS = re.compile(r"ControlOrMeta\+(Shift\+)?([lrtw]|Tab)|Alt\+(d|Arrow(Left|Right))|F[56]")
 """Shortcuts of a headed window itself. What they lead to is recorded instead."""
 
@@ -68,13 +69,12 @@ class Recorder:
 
     async def start(self) -> None:
         await self._rest()
-        if self._screencast.latest is None:
-            with suppress(Blocked, ProtocolError):  # the stream will bring one
-                self._screencast.latest = await self._screencast.screenshot()
+        await self._take_picture()
 
     async def scene(self) -> Scene:
         """The page once it has settled, with everything before it on the timeline."""
         page = await self._rest()
+        await self._take_picture()
         return Scene(
             snapshot=page, frame=self._screencast.latest, state=await self.states.refresh()
         )
@@ -135,6 +135,12 @@ class Recorder:
             await asyncio.gather(*asked, return_exceptions=True)
         finally:
             self._muted = False
+
+    async def _take_picture(self) -> None:
+        """The stream lags the page. Its latest frame stands where no picture can be taken."""
+        with suppress(Blocked, Gone, ProtocolError, StepError, TimeoutError):
+            taking = self._screencast.screenshot()
+            self._screencast.latest = await asyncio.wait_for(taking, PICTURE_SECONDS)
 
     def _scene(self, page: Snapshot | None = None) -> Scene:
         page = page or self._screen.composed(self.context.tab.main, {})

@@ -2,8 +2,8 @@
 
 from skilllab.core.screen.effect import Effect
 from skilllab.core.screen.listing import Listing
-from skilllab.core.screen.naming import by_name
+from skilllab.core.screen.naming import by_name, marking
 from skilllab.core.screen.snapshot import Snapshot
 from skilllab.core.screen.target import Target
 
-__all__ = ["Effect", "Listing", "Snapshot", "Target", "by_name"]
+__all__ = ["Effect", "Listing", "Snapshot", "Target", "by_name", "marking"]

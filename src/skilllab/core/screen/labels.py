@@ -60,10 +60,12 @@ def _whole_phrase(piece: Node, apart_from: Node) -> Node:
 
 
 def called(node: Node) -> str:
-    """Its name, or for a field that has none, the text beside it."""
+    """Its name, or for a field that has none, the text beside it or else on it."""
     if (name := node.name) or not (node.role in FIELDS or node.role in TOGGLES):
         return name
-    return label.text.rstrip(" :*") if (label := label_of(node)) else ""
+    if label := label_of(node):
+        return label.text.rstrip(" :*")
+    return node.text[:LONGEST_LABEL] if node.role == "combobox" else ""
 
 
 @remembered

@@ -39,8 +39,8 @@ class Listing(Value):
     def __str__(self) -> str:
         if not self.rise:
             kind, _, rest = str(self.item).partition(" ")
-            plural = {"listitem": "items", "checkbox": "checkboxes", "textbox": "fields"}
-            return f"{plural.get(kind, f'{kind}s')} {rest}".strip()
+            kind = {"listitem": "item", "textbox": "field"}.get(kind, kind)
+            return f"{kind}{'es' if kind.endswith(('x', 'ch')) else 's'} {rest}".strip()
         return f"rows that have a {self.item}"
 
     def records(

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
-from skilllab.core.action import MARKS, Verb
+from skilllab.core.action import MARKS, Action, Mark, Verb
 from skilllab.core.errors import StepError
 from skilllab.core.screen.labels import called
 from skilllab.core.screen.outline import describe
 from skilllab.core.screen.records import ROWS
 from skilllab.core.screen.snapshot import Snapshot
+from skilllab.core.screen.tables import holder_of
 from skilllab.core.screen.tree import CONTROLS, FIELDS, TOGGLES, Node
 from skilllab.core.screen.wording import folded
 from skilllab.core.values import brief
@@ -127,3 +128,10 @@ def _values_labelled(snapshot: Snapshot, label: str) -> list[Node]:
             if value and value.role not in CONTROLS - FIELDS:
                 values.append(value)
     return values
+
+
+def marking(page: Snapshot, verb: Mark, ref: int, name: str | None) -> Action:
+    """A mark on an element: an output under a name, or the text that it must show."""
+    if verb == "read_rows":
+        ref = holder_of(page.node(ref)).ref
+    return Action(verb=verb, target=ref, value=page.text(ref) if verb == "expect" else name)

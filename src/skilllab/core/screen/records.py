@@ -18,6 +18,7 @@ from skilllab.core.screen.tree import (
 from skilllab.core.values import Json
 
 CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
+TABLES = frozenset({"table", "grid", "treegrid"})
 ROWS = frozenset({"row", "listitem", "article", "option", "treeitem"})
 STATES = ("checked", "selected", "expanded", "disabled")
 OF_ROW = "row "
@@ -25,6 +26,11 @@ OF_ROW = "row "
 EMPHASIS = frozenset({"", "b", "strong", "em", "mark", "u", "i", "wbr"})
 
 _GENERATED = re.compile(r"\d|^(css|sc|jsx|svelte|ng)-|__|:")
+_UTILITY = re.compile(
+    r"(tw|d|bg|fw|font|items|justify|align|float|whitespace|overflow|cursor|rounded|shadow)-"
+    r"|text-(xs|sm|base|lg|xl|left|right|center|start|end|muted|nowrap|truncate|white|\w+case)$"
+    r"|(ui|flex|grid|block|inline|inline-\w+|relative|absolute|truncate|rounded|muted)$"
+)
 _STATE_CLASS = re.compile(
     r"(^|[-_])(active|selected|current|hover|focus(ed)?|open|odd|even|first|last|checked)($|[-_])"
 )
@@ -41,9 +47,14 @@ def _plain(classes: str) -> tuple[str, ...]:
 
 
 def class_word(node: Node) -> str:
-    """Its first class that a person wrote, rather than a build tool."""
+    """Its first class that names it, rather than styles it or comes from a build tool."""
     names = (name.rpartition("__")[2] for name in plain_classes(node))
-    return next((name for name in names if not _GENERATED.search(name)), "")
+    return next((n for n in names if not (_GENERATED.search(n) or _UTILITY.match(n))), "")
+
+
+def make_of(node: Node) -> str:
+    """What the rows of one list have in common."""
+    return ".".join((node.tag, *plain_classes(node)[:1]))
 
 
 def is_header(row: Node) -> bool:
@@ -67,7 +78,7 @@ def headers_of(table: Node) -> list[str]:
 
 
 def headers_above(row: Node) -> list[str]:
-    table = next((node for node in row.ancestors if node.role in ("table", "grid")), None)
+    table = next((node for node in row.ancestors if node.role in TABLES), None)
     return headers_of(table) if table else []
 
 
@@ -206,20 +217,14 @@ def record_of(row: Node) -> dict[str, Json]:
     return record | _states(row)
 
 
-def table_of(holder: Node) -> list[dict[str, str]]:
-    """The rows of a table or a list as people read them, or nothing if it is neither."""
-    if holder.role not in ("table", "grid", "list", "listbox") and holder.tag != "tbody":
-        return []
-    rows: list[Node] = []
-    for node in holder.subtree:
-        if node.role in ROWS and not (rows and node in rows[-1]):
-            rows.append(node)
-    parts = ((row, fields_of(row)) for row in rows if not is_header(row))
-    return [
-        {name: _reading(part) for name, part in fields.items() if _is_data(part, row)}
-        or {"text": row.text}
-        for row, fields in parts
-    ]
+def data_of(row: Node) -> dict[str, str]:
+    """What a row says, without its buttons and the unnamed columns that hold only controls."""
+    return {
+        name: text
+        for name, part in fields_of(row).items()
+        if _is_data(part, row)
+        if (text := _reading(part)) or not name.startswith("column ")
+    }
 
 
 def _is_data(part: Node, row: Node) -> bool:

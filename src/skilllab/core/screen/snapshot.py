@@ -6,8 +6,9 @@ from typing import Self
 
 from pydantic import Field, SkipValidation, field_validator
 
+from skilllab.core.action import Verb
 from skilllab.core.errors import StepError
-from skilllab.core.screen import outline, records
+from skilllab.core.screen import outline, records, tables
 from skilllab.core.screen.tree import COLUMNS, Node, Tree
 from skilllab.core.values import Json, Value
 
@@ -85,10 +86,11 @@ class Snapshot(Value):
         """What a person reads there: a field's value, or else the text."""
         return self.node(ref).reading
 
-    def read(self, ref: int) -> Json:
+    def read(self, ref: int, verb: Verb = "read") -> Json:
         """The rows of a table or a list, or else the text."""
         node = self.node(ref)
-        return records.table_of(node) or node.reading
+        has_rows = verb == "read_rows" or node.role in tables.HOLDERS or node.tag == "tbody"
+        return tables.table_of(node) if has_rows else node.reading
 
     def describe(self, ref: int) -> str:
         """An element in words, as in `button "Save" in row "Ada"`."""

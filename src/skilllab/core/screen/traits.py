@@ -1,10 +1,18 @@
 """What can be said of an element to tell it from others, as strings such as "near:billing"."""
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from urllib.parse import urlsplit
 
 from skilllab.core.screen.labels import called, heading_over, is_label, label_of, title_of
-from skilllab.core.screen.records import CELLS, column_of, plain_classes, row_around, rows_by_tag
+from skilllab.core.screen.records import (
+    CELLS,
+    column_of,
+    make_of,
+    plain_classes,
+    row_around,
+    rows_by_tag,
+)
 from skilllab.core.screen.tree import CONTROLS, Node, remembered
 from skilllab.core.screen.wording import folded, is_rewording, words
 
@@ -123,6 +131,7 @@ READERS: dict[str, Reader] = {
     "under_id": _inherited(_prop("id")),
     "under_class": _inherited(plain_classes),
     "parent": lambda node: [parent.tag] if (parent := node.parent) else [],
+    "holds": lambda node: [make_of(child) for child in islice(node.children, 3) if child.tag],
     "after": _after,
     "depth": lambda node: [str(node.depth)],
     "place": _place("{} up is {} of {}"),

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from skilllab.core.screen import Snapshot, Target
 from skilllab.core.screen.labels import label_of
 from skilllab.core.screen.pattern import Pattern, family_of
-from skilllab.core.screen.records import ROWS
+from skilllab.core.screen.records import ROWS, fields_of, is_repeated, make_of
+from skilllab.core.screen.tables import HOLDERS
 from skilllab.core.screen.traits import kind_of_trait, short_name, traits_of, values_of
 from skilllab.core.screen.tree import Node
 from skilllab.core.screen.wording import folded, is_rewording
@@ -139,7 +140,9 @@ def learn_target(sightings: Sequence[Sighting], *, reading: bool = False) -> Tar
     if name is None and family_of(outline.role) != "field" and nodes[0].depth:
         identity = first_tier(traits, IDENTITY[:2] if sightings[0].within else IDENTITY)
         needs = (identity, *needs) if identity and identity not in needs else needs
-    hints = {trait for trait in traits if kind_of_trait(trait) not in POSITIONAL}
+    if reading and (cards := _cards_held(nodes)):
+        needs = (*needs, cards)
+    hints = {trait for trait in traits if kind_of_trait(trait) not in (*POSITIONAL, "holds")}
     if len(sightings) == 1:  # a dialog's title may be data
         hints -= set(of_kinds(hints, ["dialog"]))
     target = Target(
@@ -152,6 +155,13 @@ def learn_target(sightings: Sequence[Sighting], *, reading: bool = False) -> Tar
         hints=tuple(sorted(hints))[:40],
     )
     return target if all(_finds(target, seen) for seen in sightings) else None
+
+
+def _cards_held(holders: Sequence[Node]) -> tuple[str, ...]:
+    """Only their make tells a list's cards from the "No results" that may take their place."""
+    cards = (card for node in holders if node.role not in HOLDERS for card in node.children)
+    makes = {f"holds:{make_of(c)}" for c in cards if is_repeated(c) and len(fields_of(c)) > 1}
+    return tuple(sorted(makes & shared_traits(holders)))
 
 
 def _usable_traits(sightings: Sequence[Sighting], *, is_value: bool) -> frozenset[str]:
