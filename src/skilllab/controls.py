@@ -1,9 +1,13 @@
 """A page's mouse and keyboard, with Playwright's methods and arguments. Delays are in ms."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from skilllab.browser.input import Button, Sent, landed
+from skilllab.browser.prompts import Blocked
+from skilllab.browser.protocol import Gone
+from skilllab.browser.scripts import SETTLE
 from skilllab.runtime.background import wait
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 
@@ -51,6 +55,14 @@ class Mouse(Control):
 
 
 class Keyboard(Control):
+    def _do(self, work: Callable[[], Awaitable[Any]], seconds: float = 0) -> None:
+        async def once_focused() -> None:
+            with suppress(Blocked, Gone):
+                await self._session.context.tab.main.page.value(f"{SETTLE}?.autofocused()")
+            await work()
+
+        super()._do(once_focused, seconds)
+
     def down(self, key: str) -> None:
         self._send(lambda: self._keyboard.down(self._keyboard.named(key)))
 

@@ -206,6 +206,16 @@ def test_keyboard_and_mouse_take_playwrights_arguments(show):
         page.keyboard.press("Return")
 
 
+def test_a_field_that_asks_for_the_focus_has_it_before_keys_are_typed(show):
+    page = show("""<body><script>document.modelContext.registerTool({name: "ask", description: "Asks.",
+      execute() { document.body.innerHTML = "<input autofocus>" }})</script>""")
+    for _ in range(5):
+        page.reload()
+        page.call("ask")
+        page.keyboard.type("ab")
+        assert page.evaluate("document.querySelector('input').value") == "ab"
+
+
 def test_a_worker_runs_and_its_reply_is_waited_for(show):
     page = show("""<button onclick="worker.postMessage(1)">Go</button><script>
       const worker = new Worker(URL.createObjectURL(new Blob(['postMessage(0); onmessage = () => postMessage(2)'])));

@@ -18,11 +18,13 @@ export const PATIENCE_MS = {
 };
 const AFTERMATH_MS = 5000;
 const FRAME_MS = 34;
+const DRAW_MS = 3000;
 export const LOAD_MS = 1000;
 
 export const native = {
   setTimeout: window.setTimeout.bind(window),
   clearTimeout: window.clearTimeout.bind(window),
+  requestAnimationFrame: window.requestAnimationFrame.bind(window),
   now: performance.now.bind(performance),
 };
 /** @type {Cause} */
@@ -35,6 +37,9 @@ export const pending = new Map();
 export const waiters = new Set();
 
 export const patience = () => (current.acted ? PATIENCE_MS.acted : PATIENCE_MS.loaded);
+
+/** A page in front is sure to be drawn, if late on a busy machine. One out of sight may not be. */
+export const framePatience = () => (window === top && !document.hidden ? DRAW_MS : 3 * FRAME_MS);
 
 export function acted() {
   current = { acted: true, since: native.now(), chain: [] };
@@ -109,7 +114,7 @@ trackScheduler("setInterval", "clearInterval", "timer", (key, _, delay) => {
   return ROUTINE;
 });
 trackScheduler("requestAnimationFrame", "cancelAnimationFrame", "frame", (key) =>
-  begin(key, "frame", 3 * FRAME_MS, 1),
+  begin(key, "frame", framePatience(), 1),
 );
 
 const INPUT = ["pointerdown", "pointerup", "pointerover", "keydown", "keyup", "input", "change"];

@@ -1,6 +1,6 @@
 // Waits until a page has finished reacting. browser/screen.py calls it after every step.
 
-import { acted, LOAD_MS, native, pending, waiters } from "./activity.js";
+import { acted, framePatience, LOAD_MS, native, pending, waiters } from "./activity.js";
 import { failures, hasChannel, socketsUsed } from "./requests.js";
 
 /** @type {MessageChannel | undefined} */
@@ -48,11 +48,28 @@ function loadingUntil() {
   return parsedAt ? parsedAt + LOAD_MS : 30 * LOAD_MS;
 }
 
+const offeredFocus = new WeakSet();
+
+/** Chromium gives `autofocus` its effect only as it draws, and keys typed before then are lost. */
+async function autofocused() {
+  if (document.activeElement !== document.body) return;
+  const fields = [...document.querySelectorAll("[autofocus]")].filter(
+    (field) => !offeredFocus.has(field) && field.checkVisibility(),
+  );
+  if (!fields.length) return;
+  await new Promise((drawn) => {
+    native.requestAnimationFrame(drawn);
+    native.setTimeout(drawn, framePatience());
+  });
+  for (const field of fields) offeredFocus.add(field);
+}
+
 /** Resolves when nothing worth waiting for is left. `busy` says that more may yet come. */
 async function settle() {
   let waited = false;
   for (;;) {
     await nextTask();
+    await autofocused();
     let until = loadingUntil();
     for (const work of pending.values()) until = Math.max(until, work.until);
     if (until <= native.now()) break;
@@ -82,4 +99,6 @@ async function settle() {
   return report;
 }
 
-Object.defineProperty(window, Symbol.for("skilllab.settle"), { value: settle });
+Object.defineProperty(window, Symbol.for("skilllab.settle"), {
+  value: Object.assign(settle, { autofocused }),
+});
