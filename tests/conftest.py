@@ -2,15 +2,26 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from servers import Server
 
 import skilllab as sl
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))  # for its Django admin
 
+# Property tests try the same examples in every run, however busy the machine is.
+settings.register_profile(
+    "steady", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("steady")
+# Or else Hypothesis draws on the constants of whichever modules earlier tests have imported.
+providers.is_local_module_file = lambda _: False
 
-@pytest.fixture(scope="session")
+
+@pytest.fixture(scope="module")
 def lab(tmp_path_factory):
+    """Each file has its own, so that none depends on which others its process has run."""
     with sl.Lab(tmp_path_factory.mktemp("shared") / "lab") as lab:
         yield lab
 
@@ -50,7 +61,7 @@ def show(lab, serve):
         page.close()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def admin(lab):
     """Django's admin, with the saved login "clerk"."""
     import apps

@@ -26,7 +26,7 @@ def desk(show):
     return show(DESK, sandbox=True)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def lessons(lab):
     demos = []
     for query, budget in script.LESSONS:
@@ -35,7 +35,7 @@ def lessons(lab):
     return demos
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def buying(lab, lessons):
     return lab.synthesize(lessons, name="buy-cheapest")
 

@@ -7,6 +7,7 @@ from x_server import display, needs_x_server, xdotool  # noqa: F401
 import skilllab as sl
 
 pytestmark = [needs_x_server, pytest.mark.usefixtures("display")]
+ADDRESS_BAR = "[screenX + outerWidth / 2, screenY + 64].map(Math.round).map(String)"
 ON_SCREEN = """selector => {
   const box = document.querySelector(selector).getBoundingClientRect();
   const top = screenY + outerHeight - innerHeight;
@@ -21,7 +22,7 @@ def test_a_demonstration_in_a_headed_window_replays_headless(tmp_path, start_ser
     with sl.Lab(tmp_path) as lab:
         page = lab.open(server.url, headed=True)
         with page.record(inputs={"name": "Ada"}) as recording:
-            xdotool("mousemove", *page.evaluate(ON_SCREEN, "body"), "key", "ctrl+l", "sleep", "1")
+            xdotool("mousemove", *page.evaluate(ADDRESS_BAR), "click", "1")
             xdotool("type", f"{server.url}form.html\n")
             eventually(lambda: page.url == f"{server.url}form.html")
             page.screenshot()  # a page takes input once it has been painted

@@ -157,12 +157,12 @@ def test_codes_tool_arguments_and_declared_secrets(lab, show):
     page = show("""<input aria-label=Code autocomplete=one-time-code><input aria-label=Reference>
       <script>document.modelContext.registerTool({name: 'login', description: 'l', execute: input => input})</script>""")
     with page.record(inputs={"reference": "RF-99-quagga"}, secrets=["reference"]) as recording:
-        page.fill("Code", "918273")
+        page.fill("Code", "918273645509")
         page.fill("Reference", "RF-99-quagga")
         assert page.call("login", {"password": "open-barley"}) == {"password": "open-barley"}
     assert set(recording.demo.secrets) == {"code", "reference", "password"}
     assert page.calls[-1].result == {"password": "«password»"}
-    assert not [each for each in (b"918273", b"quagga", b"barley") if each in stored(lab)]
+    assert not [each for each in (b"918273645509", b"quagga", b"barley") if each in stored(lab)]
 
 
 @settings(derandomize=True, max_examples=200)
@@ -217,12 +217,12 @@ def test_no_picture_is_kept_of_a_password_that_is_shown(show):
 def test_a_password_typed_before_recording_is_masked_however_the_page_splits_it(lab, show):
     page = show(
         "<form action=next.html><input aria-label=Password name=p type=password></form>",
-        next="<p>It is <b>Early</b>bi<i>rd42</i>, mind</p><button>Finish</button>",
+        next="<p>It is <b>Early</b>bi<i>rdwatcher42</i>, mind</p><button>Finish</button>",
     )
-    page.fill("Password", "Earlybird42")
+    page.fill("Password", "Earlybirdwatcher42")
     page.press("Enter")
     with page.record() as recording:
         page.click("Finish")
     assert recording.demo.start.path == "/next.html?p=«password»"
     assert "It is «password», mind" in "".join(recording.demo.scenes[0].snapshot.columns["texts"])
-    assert b"rd42" not in stored(lab)
+    assert b"rdwatcher42" not in stored(lab)
