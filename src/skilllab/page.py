@@ -11,6 +11,7 @@ from skilllab.browser.evaluation import evaluate
 from skilllab.browser.optin import NO_STATE, read_state, write_state
 from skilllab.controls import Keyboard, Mouse
 from skilllab.core.action import Action, Verb
+from skilllab.core.demo import Demo
 from skilllab.core.errors import require
 from skilllab.core.protocol import Protocol
 from skilllab.core.screen import Snapshot, by_name
@@ -191,6 +192,11 @@ class Page:
         return Recording(
             session, lambda: session.start_recording(goal, inputs, name, "script", tuple(secrets))
         )
+
+    @property
+    def unsaved(self) -> Demo | None:
+        """The last recording as far as it got, if an error ended it or it could not be stored."""
+        return self.session.unsaved
 
     def add_protocols(self, *protocols: Protocol | Skill | Iterable[Protocol | Skill]) -> None:
         """Offers protocols, or those of skills, as the page's `skill_*` tools."""

@@ -1,4 +1,4 @@
-"""Settles where an agent is to run, and runs it there."""
+"""Settles where an agent is to run, and makes its attempt."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from skilllab.agents.agent import Agent
 from skilllab.agents.attempts import AgentAttempt, Crew, Takeover
 from skilllab.core.errors import UsageError
-from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, origin_of
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
@@ -24,13 +23,13 @@ class AgentRuns:
     origins: Mapping[str, str] | None
     on: Session | None
 
-    async def pursue(
+    async def pursuit(
         self,
         agent: Agent,
         goal: str | Mapping[str, Json] | None,
         site: str | Site | None,
         record: bool,
-    ) -> Run:
+    ) -> AgentAttempt:
         inputs = {"goal": goal} if isinstance(goal, str) else goal
         if not (isinstance(inputs, Mapping) and "goal" in inputs):
             raise UsageError('Give the agent its goal, as a sentence or as {"goal": ..., ...}.')
@@ -38,13 +37,13 @@ class AgentRuns:
         attempt = AgentAttempt(order, await self.crew(agent), inputs, record)
         if self.on:  # the person chose this page, wherever the site's address led
             attempt.origins += (origin_of(self.on.context.tab.main.url),)
-        return await self.stage.run(attempt, self.on)
+        return attempt
 
-    async def stand_by(self, agent: Agent, skill: Skill, inputs: Mapping[str, Json]) -> Run:
+    async def takeover(self, agent: Agent, skill: Skill, inputs: Mapping[str, Json]) -> Takeover:
         if not isinstance(agent, Agent):
             raise UsageError(f"fallback is {agent!r}. Give an sl.Agent.")
         order = await self.order(agent, skill.start)
-        return await self.stage.run(Takeover(order, await self.crew(agent), skill, inputs), self.on)
+        return Takeover(order, await self.crew(agent), skill, inputs)
 
     async def _start(self, agent: Agent, site: str | Site | None) -> Start:
         if self.on and site:

@@ -17,6 +17,8 @@ Message: TypeAlias = dict[str, Any]
 
 GONE = re.compile("[cC]ontext|navigated or closed|was collected|Session with given id|No frame")
 """Words in the errors that Chromium gives when a command's document no longer exists."""
+PATIENCE_SECONDS = 90
+"""A page may be busy for any time. Chromium itself has hung if it is silent for so long."""
 
 
 class ProtocolError(SkillLabError):
@@ -48,7 +50,10 @@ class Channel:
         if self._ended:
             reply.set_exception(self._ended())
         else:
-            self._waiting[self.connection.write(self.session, method, params)] = method, reply
+            number = self.connection.write(self.session, method, params)
+            self._waiting[number] = method, reply
+            if self.session is None:
+                reply.get_loop().call_later(PATIENCE_SECONDS, self._end_if_unanswered, number)
         return reply
 
     def on(self, event: str, listener: Callable[[Message], object]) -> Callable[[], None]:
@@ -77,6 +82,10 @@ class Channel:
     def end(self, error: Callable[[], Exception]) -> None:
         self._ended = self._ended or error
         self.interrupt(error)
+
+    def _end_if_unanswered(self, number: int) -> None:
+        if number in self._waiting:
+            self.connection.close()
 
 
 def crashed() -> StepError:

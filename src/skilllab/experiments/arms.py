@@ -120,7 +120,8 @@ class AgentRunner(Runner):
         told = {n: v for n, v in episode.inputs.items() if self.given != "goal" or n in secrets}
         origins = setting.origins(agent.starts)
         runs = AgentRuns(setting.bench.stage, setting.timeout, None, None, origins, setting.session)
-        run = await runs.pursue(agent, told | {"goal": episode.goal}, None, False)
+        attempt = await runs.pursuit(agent, told | {"goal": episode.goal}, None, False)
+        run = await setting.bench.stage.run(attempt, setting.session)
         allowed = setting.timeout or agent.timeout
         if run.error and run.error.code == "timeout" and run.seconds < FAIR_SHARE * allowed:
             lost = f"{allowed - run.seconds:.1f} of the run's {allowed:g} s"

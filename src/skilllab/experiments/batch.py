@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from skilllab.core.errors import SetupError, UsageError
+from skilllab.core.errors import SetupError, StoreError, UsageError
 from skilllab.core.experiment import Experiment
 from skilllab.core.run import Failure, Run
 from skilllab.experiments.bench import Live
@@ -37,6 +37,8 @@ class Batch(ABC):
         self.stopped: str | None = None
         """Why no more runs are begun."""
         self._closing = ExitStack()
+        len(self.runs)  # a file that went earlier is no concern of this batch's
+        self._replaced = self.runs.replaced
 
     @property
     def order(self) -> Iterable[int]:
@@ -49,6 +51,13 @@ class Batch(ABC):
     def notes(self, ended: bool) -> Iterable[str]:
         """What the user should know about runs that are not made, or do not count."""
         return ()
+
+    def check_stored(self) -> None:
+        if self.runs.replaced != self._replaced:
+            raise StoreError(
+                f"{self.runs.path} was deleted or moved while {self.name} ran, and with it the "
+                "record of what was done. Put it back, or check the site before you run it again."
+            )
 
     def stop(self, reason: str) -> None:
         self.stopped = self.stopped or reason

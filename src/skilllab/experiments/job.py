@@ -89,8 +89,8 @@ class Job:
 
     def wait(self, timeout: float | None = None) -> Results:
         """Blocks until the job ends. After an interrupt or a timeout it goes on: wait again."""
-        try:  # with no timeout it would not hear Ctrl+C, once polars has put its handler in
-            self._ended.result(threading.TIMEOUT_MAX if timeout is None else timeout)
+        try:
+            background.result(self._ended, timeout)
         except TimeoutError:
             raise JobTimeout(
                 f"{self.name} has made {self.finished} of {self.total} runs in {timeout:g} s. "
@@ -163,6 +163,7 @@ class Job:
         while not batch.stopped and (place := next(places, None)) is not None:
             try:
                 run = await batch.run(place)
+                batch.check_stored()
             except Exception as error:
                 self._error = self._error or error
                 batch.stop(f"of an error ({type(error).__name__})")

@@ -28,6 +28,11 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
     return asyncio.run_coroutine_threadsafe(work, loop)
 
 
+def result(future: Future[T], timeout: float | None = None) -> T:
+    # With no timeout it would not hear Ctrl+C, once polars has put its handler in.
+    return future.result(threading.TIMEOUT_MAX if timeout is None else timeout)
+
+
 def wait(work: Coroutine[Any, Any, T]) -> T:
     """Blocks until the work is done. An interrupt cancels it."""
     if threading.current_thread().name == THREAD_NAME:
@@ -35,7 +40,6 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
         raise UsageError("A blocking call was made from one of skilllab's own callbacks.")
     future = submit(work)
     try:
-        # With no timeout it would not hear Ctrl+C, once polars has put its handler in.
-        return future.result(threading.TIMEOUT_MAX)
+        return result(future)
     finally:
         future.cancel()

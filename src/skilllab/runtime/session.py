@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+import warnings
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from skilllab.browser.context import Context
 from skilllab.browser.frame import Frame
 from skilllab.browser.optin import NO_STATE, reported_call
-from skilllab.browser.protocol import Message
+from skilllab.browser.protocol import Gone, Message
 from skilllab.browser.recording.recorder import Recorder
 from skilllab.browser.screen import Screen
 from skilllab.browser.screencast import Screencast
@@ -19,7 +20,7 @@ from skilllab.browser.signal import Signal, until
 from skilllab.browser.tab import Tab
 from skilllab.core.action import Action
 from skilllab.core.demo import Demo, Scene
-from skilllab.core.errors import RecordingError, StepError, ToolError, UsageError
+from skilllab.core.errors import RecordingError, StepError, StoreError, ToolError, UsageError
 from skilllab.core.run import Run
 from skilllab.core.screen import Snapshot
 from skilllab.core.site import Site, Start, origin_of, path_of
@@ -40,7 +41,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 TIMEOUT_SECONDS = 30.0
+BRIEF_SECONDS = 2
+"""For a last look at a page that may have hung."""
 LOGGED_CALLS = 1000
+KEEP_UNSAVED = "To keep what was recorded, call lab.demos.save(page.unsaved)."
 
 
 @dataclass
@@ -74,6 +78,8 @@ class Session:
         self.ran: Signal[[Run]] = Signal()
         self.calls: deque[Call] = deque(maxlen=LOGGED_CALLS)
         self.recording: Recording | None = None
+        self.unsaved: Demo | None = None
+        """The last recording, if it was cut short or could not be stored."""
         self.running = asyncio.Lock()
         """Held by a run, so that two never act on one page at once."""
         self.activity: Activity | None = None
@@ -153,7 +159,11 @@ class Session:
             async with asyncio.timeout(timeout):
                 return await work
         except TimeoutError:
-            raise StepError("timeout", f"{what} took more than {timeout:g} s.") from None
+            late = f"{what} took more than {timeout:g} s. If the page has hung, open it again."
+            raise StepError("timeout", late) from None
+        except Gone:
+            self.context.check_open()
+            raise
 
     async def call(
         self,
@@ -222,23 +232,34 @@ class Session:
             raise
         state = None if recorder.aftermath.state is NO_STATE else recorder.aftermath.state
         start = self.start.model_copy(update={"state": state})
+        self.unsaved = None
         self.recording = Recording(recorder, start, name, made_by, goal, inputs, self.secrets)
         self.changed.emit()
         return self.recording
 
     async def stop_recording(self) -> Demo:
         """Saves the demonstration. What was recorded is kept even if the page has gone."""
-        if (recording := self.recording) is None:
+        demo = await self.end_recording()
+        try:
+            await asyncio.to_thread(self.workspace.demos.save, demo)
+        except StoreError as error:
+            raise StoreError(f"{error} {KEEP_UNSAVED}") from error
+        self.unsaved = None
+        return demo
+
+    async def end_recording(self, patience: float = TIMEOUT_SECONDS) -> Demo:
+        """The demonstration as far as it got, which is then `unsaved`."""
+        recording, end = self.recording, Scene()
+        if recording:
+            with suppress(StepError, Gone):
+                end = await self.within(patience, "Settling", recording.recorder.scene())
+        if recording is None or recording is not self.recording:  # Stop may be pressed twice
             raise RecordingError("This page is not being recorded.")
-        end = Scene()
-        with suppress(StepError):
-            end = await self.within(TIMEOUT_SECONDS, "Settling", recording.recorder.scene())
         await self.discard_recording()
         demo = recording.demo(end)
         signed_in = self.signed_in or await self.account.holds_server_cookie()
-        demo = demo.model_copy(update={"signed_in": signed_in})
-        await asyncio.to_thread(self.workspace.demos.save, demo)
-        return demo
+        self.unsaved = demo.model_copy(update={"signed_in": signed_in})
+        return self.unsaved
 
     async def discard_recording(self) -> None:
         recording, self.recording = self.recording, None
@@ -253,13 +274,18 @@ class Session:
         self.changed.emit()
 
     async def refresh_login(self) -> None:
-        with suppress(StepError):  # the page has hung or gone
-            await self.within(2, "Reading the login", self.account.refresh())
+        try:
+            with suppress(StepError, Gone):  # the page has hung or gone
+                await self.within(BRIEF_SECONDS, "Reading the login", self.account.refresh())
+        except (StoreError, UsageError) as error:  # which must not cost a run its outcome
+            warnings.warn(f"The login {self.login!r} was not renewed. {error}", stacklevel=1)
 
     async def close(self) -> None:
         try:
             if self.recording and self.recording.made_by == "person" and self.recording.steps:
-                await self.stop_recording()
+                demo = await self.end_recording(BRIEF_SECONDS)
+                self.workspace.demos.save(demo)  # no thread can be started while Python exits
+                self.unsaved = None
             await self.discard_recording()
             await self.refresh_login()
         finally:

@@ -108,7 +108,10 @@ class Stage:
             raise UsageError(f"{site.name} cannot have a window. See it in the live view.")
         browser = self._headed if headed else self._browser_for(site)
         session = await self._session(browser, site, seed, login, watched=True, own=True)
-        self._sessions = {*(each for each in self._sessions if not each.closed), session}
+        for ended in [each for each in self._sessions if each.closed]:
+            self._sessions.remove(ended)
+            self._later(ended.close())  # one that crashed still has its context and its recording
+        self._sessions.add(session)
 
         async def arrive() -> None:
             await session.context.tab.goto(seeded(site.url, seed))

@@ -1,7 +1,8 @@
 """A person's seat at a page: pictures and status out, raw input in."""
 
 import asyncio
-import tempfile
+import shutil
+import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,11 +12,12 @@ from skilllab.browser.frame import Frame
 from skilllab.browser.keys import Key
 from skilllab.browser.protocol import Gone, Message, ProtocolError
 from skilllab.browser.tab import Tab
-from skilllab.core.action import Action
+from skilllab.core.action import Action, Mark
 from skilllab.core.errors import RecordingError, StepError, UsageError
-from skilllab.core.screen import Snapshot
+from skilllab.core.screen import marking
 from skilllab.core.values import Json
 from skilllab.runtime.session import Session
+from skilllab.store.files import write_all
 
 SIZES = range(200, 4001)
 UNAVAILABLE = (StepError, Gone, ProtocolError)
@@ -30,7 +32,7 @@ class Viewer:
         self._cursor = "default"
         self._picker: Message | None = None
         self._viewed: set[int] = set()
-        self._uploads = tempfile.TemporaryDirectory(prefix="skilllab-")
+        self._uploads = context.chromium.folder / f"uploads-{uuid.uuid4().hex}"
         self._input: asyncio.Queue[Message] = asyncio.Queue()
         self._worker: asyncio.Task[None] | None = None
         self._undo = [context.heard.connect(self._heard), context.changed.connect(self._announce)]
@@ -47,7 +49,7 @@ class Viewer:
             if undo:
                 undo()
         self._stop_stream = None
-        self._uploads.cleanup()
+        shutil.rmtree(self._uploads, ignore_errors=True)
 
     async def status(self) -> dict[str, Json]:
         context, prompts = self._context, self._context.prompts
@@ -108,15 +110,14 @@ class Viewer:
 
     async def upload(self, files: Mapping[str, bytes]) -> None:
         """Gives files from the viewer's machine to the open chooser. None at all cancels it."""
-        folder = Path(tempfile.mkdtemp(dir=self._uploads.name))
-        paths = [folder / Path(name).name for name in files]
-        for path, content in zip(paths, files.values(), strict=True):
-            path.write_bytes(content)
+        self._context.check_open()
+        folder = self._uploads / uuid.uuid4().hex
+        content = {Path(name).name: each for name, each in files.items()}
+        write_all(folder, content)
+        paths = [folder / name for name in content]
         self._context.prompts.choose([str(path) for path in paths])
 
-    async def mark(
-        self, verb: Literal["read", "expect"], x: float, y: float, name: str | None = None
-    ) -> None:
+    async def mark(self, verb: Mark, x: float, y: float, name: str | None = None) -> None:
         if self._session.recording is None:
             raise RecordingError("Press Record before you mark a value.")
         await self._session.screen.look()
@@ -193,8 +194,3 @@ class Viewer:
                 frame = parent
             self._picker = picker
             self._context.changed.emit()
-
-
-def marking(page: Snapshot, verb: Literal["read", "expect"], ref: int, name: str | None) -> Action:
-    """A mark on an element: an output under a name, or the text that it must show."""
-    return Action(verb=verb, target=ref, value=page.text(ref) if verb == "expect" else name)

@@ -2,9 +2,7 @@
 
 import io
 import os
-import shutil
 import stat
-import uuid
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
@@ -176,20 +174,22 @@ def write_zip(path: Path, content: Mapping[str, bytes]) -> None:
             is_packed = name.endswith((".jpg", ".parquet"))
             method = zipfile.ZIP_STORED if is_packed else zipfile.ZIP_DEFLATED
             archive.writestr(entry, content[name], method)
+    files.clear_drafts(path.parent)
     files.write(path, packed.getvalue())
 
 
 def write_folder(root: Path, content: Mapping[str, bytes], outdated: Collection[str]) -> None:
     """Nothing is touched until every file has been written aside. They then move, in order."""
-    draft = root / f".{uuid.uuid4().hex}.tmp"
-    with files.accessing(root):
-        try:
+    if not root.exists():
+        with files.drafting(root.parent) as draft:
             files.write_all(draft, content)
-            for name in content:
-                (root / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).replace(root / name)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            draft.rename(root)
+        return
+    with files.drafting(root) as draft:
+        files.write_all(draft, content)
+        for name in content:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).replace(root / name)
         for name in outdated:
             (root / name).unlink(missing_ok=True)
             for parent in PurePath(name).parents[:-1]:

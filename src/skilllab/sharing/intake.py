@@ -1,10 +1,8 @@
 """Brings contents into a workspace: all or nothing, and never over what is there."""
 
-import shutil
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
@@ -41,13 +39,13 @@ class Intake:
         workspace, contents = self._workspace, self._contents
         len(workspace.runs)  # opening the database takes the lock too
         with workspace.writing():
-            kits = {kit.skill.name: kit for kit in contents.kits}
-            for skill in with_used((kit.skill for kit in contents.kits), {}):
-                self._skills[skill.name] = self._skill(kits[skill.name])
             versions = defaultdict(list)
             for demo in contents.demos:
                 versions[demo.name].append(demo)
             shown = [demo for each in versions.values() for demo in self._demos(each)]
+            kits = {kit.skill.name: kit for kit in contents.kits}
+            for skill in with_used((kit.skill for kit in contents.kits), {}):
+                self._skills[skill.name] = self._skill(kits[skill.name])
             texts = list(map(self._protocol, contents.protocols))
             experiments = self._experiments()
             new_runs = self._commit(experiments)
@@ -140,7 +138,10 @@ class Intake:
             self._notes.append(f"Another {noun} is named {wanted!r}, so this one is {name!r}.")
 
     def _commit(self, experiments: dict[str, Experiment]) -> int:
-        """The folders move into place just before the runs are committed, or else move back."""
+        """The folders move into place just before the runs are committed, or else move back.
+
+        Each follows those that it needs, so a kill leaves only whole things, and a rerun the rest.
+        """
         rows: Iterable[Packed] = ()
         if (runs := self._contents.runs) is not None:
             from skilllab.sharing import run_table
@@ -148,7 +149,10 @@ class Intake:
             skills = [(kit.skill, self._skills[kit.skill.name]) for kit in self._contents.kits]
             names = {old: each.name for old, each in experiments.items()}
             rows = run_table.rows(run_table.without_gaps(run_table.renamed(runs, skills, names)))
-        with self._drafts() as drafts, ExitStack() as undo:
+        with files.drafting(self._workspace.path) as root, ExitStack() as undo:
+            drafts = {folder: root / str(number) for number, folder in enumerate(self._folders)}
+            for folder, draft in drafts.items():
+                files.write_all(draft, self._folders[folder])
             with self._workspace.runs.adding(rows, experiments.values()) as added:
                 for folder, draft in drafts.items():
                     folder.parent.mkdir(exist_ok=True)
@@ -156,18 +160,6 @@ class Intake:
                     undo.callback(folder.rename, draft)
             undo.pop_all()
         return added
-
-    @contextmanager
-    def _drafts(self) -> Iterator[dict[Path, Path]]:
-        root = self._workspace.path / f".{uuid.uuid4().hex}.tmp"
-        drafts = {folder: root / str(number) for number, folder in enumerate(self._folders)}
-        try:
-            with files.accessing(self._workspace.path):
-                for folder, draft in drafts.items():
-                    files.write_all(draft, self._folders[folder])
-                yield drafts
-        finally:
-            shutil.rmtree(root, ignore_errors=True)
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -3,10 +3,11 @@
 import json
 import os
 import re
+import shutil
 import sqlite3
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path, PurePath
 from typing import TypeVar
@@ -20,8 +21,11 @@ from skilllab.core.values import Json, digest
 FORMAT = 1
 MAX_DEPTH = 128
 """Of lists and objects inside one another."""
+MAX_INDENTED = 1_000_000
+"""Characters. No person reads a longer file, and indenting it is slow and doubles its size."""
 UNSAFE_PART = re.compile(r"\.{0,2}|\.git|.*[\\:\x00-\x1f\ud800-\udfff].*", re.I | re.DOTALL)
 PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
+MACHINE = digest(os.uname().nodename)
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -67,7 +71,7 @@ def accessing(path: Path) -> Iterator[None]:
 
 def write(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Replaces a file whole or not at all."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = _draft_in(path.parent)
     with accessing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -78,6 +82,32 @@ def write(path: Path, content: bytes, mode: int = 0o666) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """A hidden place in a folder, for what is not whole yet. It is removed afterwards."""
+    clear_drafts(folder)
+    draft = _draft_in(folder)
+    try:
+        with accessing(folder):
+            yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def clear_drafts(folder: Path) -> None:
+    """Removes what this machine's killed processes have left there."""
+    for draft in folder.glob(f".{MACHINE}-*-*.tmp"):
+        with suppress(OSError, ValueError):
+            try:
+                os.kill(int(draft.name.split("-")[1]), 0)
+            except ProcessLookupError:
+                (shutil.rmtree if draft.is_dir() else os.unlink)(draft)
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.tmp"
 
 
 def write_all(draft: Path, content: Mapping[str, bytes]) -> None:
@@ -102,7 +132,10 @@ def stamp(path: Path) -> tuple[int, ...]:
 
 
 def encode(fields: dict[str, Json], indent: int | None = 2) -> bytes:
-    text = json.dumps({"format": FORMAT, **fields}, ensure_ascii=False, indent=indent)
+    whole = {"format": FORMAT, **fields}
+    text = json.dumps(whole, ensure_ascii=False)
+    if indent and len(text) <= MAX_INDENTED:
+        text = json.dumps(whole, ensure_ascii=False, indent=indent)
     # Pages do cut text in the middle of an emoji. The half that is left becomes a JSON escape.
     return f"{text}\n".encode(errors="backslashreplace")
 

@@ -1,32 +1,34 @@
 """The database of requests, leases and passkeys, and the audit log of all that befalls them."""
 
-import sqlite3
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from typing import Any
 
 from skilllab.core.decision import Event, Request
-from skilllab.store import files
+from skilllab.store.database import Database
 from skilllab.store.workspace import Workspace
 
-SCHEMA = (
-    "CREATE TABLE requests (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, digest TEXT,"
-    " kind TEXT, run TEXT, site TEXT, caller TEXT, holder TEXT, asked REAL,"
-    " status TEXT, by TEXT, reason TEXT, result TEXT, content TEXT, picture BLOB)",
-    "CREATE INDEX requests_by_status ON requests (status)",
-    "CREATE TABLE leases (id TEXT PRIMARY KEY, run TEXT, site TEXT, caller TEXT,"
-    " writes INTEGER, spent INTEGER CHECK (spent <= writes), expires REAL)",
-    "CREATE TABLE passkeys (id TEXT PRIMARY KEY, name TEXT, host TEXT, key BLOB, uses INTEGER)",
-    "CREATE TABLE challenges (challenge TEXT PRIMARY KEY, operation TEXT, origin TEXT,"
-    " expires REAL)",
-    "CREATE TABLE log (number INTEGER PRIMARY KEY, at REAL, event TEXT, title TEXT, site TEXT,"
-    " by TEXT, detail TEXT, request TEXT, digest TEXT)",
-    "CREATE INDEX log_by_request ON log (request)",
-    f"PRAGMA user_version = {files.FORMAT}",
-)
+SCHEMA = """
+BEGIN;
+CREATE TABLE requests (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, digest TEXT,
+    kind TEXT, run TEXT, site TEXT, caller TEXT, holder TEXT, asked REAL,
+    status TEXT, by TEXT, reason TEXT, result TEXT, content TEXT, picture BLOB
+);
+CREATE INDEX requests_by_status ON requests (status);
+CREATE TABLE leases (
+    id TEXT PRIMARY KEY, run TEXT, site TEXT, caller TEXT,
+    writes INTEGER, spent INTEGER CHECK (spent <= writes), expires REAL
+);
+CREATE TABLE passkeys (id TEXT PRIMARY KEY, name TEXT, host TEXT, key BLOB, uses INTEGER);
+CREATE TABLE challenges (challenge TEXT PRIMARY KEY, operation TEXT, origin TEXT, expires REAL);
+CREATE TABLE log (
+    number INTEGER PRIMARY KEY, at REAL, event TEXT, title TEXT, site TEXT,
+    by TEXT, detail TEXT, request TEXT, digest TEXT
+);
+CREATE INDEX log_by_request ON log (request);
+"""
 LOGGED = ("event", "title", "site", "by", "detail", "request", "digest")
 
 
@@ -35,31 +37,18 @@ class Ledger:
 
     def __init__(self, workspace: Workspace) -> None:
         self.path = workspace.path / "decisions.sqlite"
-        self._lock = threading.RLock()
-        self._connection: sqlite3.Connection | None = None
+        self._database = Database(self.path, SCHEMA, workspace.writing, mode=0o600)
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All or nothing, and alone among processes. One inside another is part of it."""
-        with self._lock, files.accessing(self.path):
-            db = self._connect()
-            if db.in_transaction:
-                yield
-                return
-            with db:
-                db.execute("BEGIN IMMEDIATE")
-                yield
+    def transaction(self) -> AbstractContextManager[object]:
+        return self._database.transaction(durable=True)
 
     def query(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
-        with self._lock, files.accessing(self.path):
-            if not (self._connection or self.path.exists()):
-                return []
-            return self._connect().execute(sql, [*map(_storable, parameters)]).fetchall()
+        return self._database.query(sql, *map(_storable, parameters)) if self.path.exists() else []
 
     def change(self, sql: str, *parameters: object) -> int:
         """Gives the number of rows that changed."""
-        with self.transaction():
-            return self._connect().execute(sql, [*map(_storable, parameters)]).rowcount
+        with self._database.transaction(durable=True) as db:
+            return db.execute(sql, [*map(_storable, parameters)]).rowcount
 
     def log(self, event: str, about: Request | None = None, by: str = "", detail: str = "") -> None:
         title, site = (about.title, about.site) if about else ("", "")
@@ -84,27 +73,7 @@ class Ledger:
         return next((last or 0 for (last,) in self.query("SELECT max(number) FROM log")), 0)
 
     def close(self) -> None:
-        with self._lock:
-            if self._connection:
-                self._connection.close()
-                self._connection = None
-
-    def _connect(self) -> sqlite3.Connection:
-        if self._connection is None:
-            self.path.touch(0o600)
-            db = sqlite3.connect(self.path, 60, isolation_level=None, check_same_thread=False)
-            try:
-                with db:
-                    db.execute("BEGIN IMMEDIATE")
-                    (version,) = db.execute("PRAGMA user_version").fetchone()
-                    files.check_format(self.path, version)
-                    for statement in () if version else SCHEMA:
-                        db.execute(statement)
-            except BaseException:
-                db.close()
-                raise
-            self._connection = db
-        return self._connection
+        self._database.close()
 
 
 def _storable(value: object) -> object:

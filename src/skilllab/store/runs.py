@@ -2,8 +2,6 @@
 
 import json
 import sqlite3
-import threading
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,6 +12,7 @@ from skilllab.core.errors import StoreError
 from skilllab.core.experiment import Experiment, batch_of
 from skilllab.core.run import Run
 from skilllab.store import files
+from skilllab.store.database import Database
 from skilllab.store.frames import Frames
 from skilllab.store.run_rows import COLUMNS, Packed, pack, unpack
 from skilllab.store.shelf import Lock, MissingError
@@ -30,8 +29,6 @@ CREATE TABLE traces (number INTEGER PRIMARY KEY REFERENCES runs, run TEXT NOT NU
 CREATE TABLE screenshots (number INTEGER PRIMARY KEY REFERENCES runs, jpeg BLOB NOT NULL);
 CREATE TABLE claims (batch TEXT, row TEXT, owner TEXT, PRIMARY KEY (batch, row)) WITHOUT ROWID;
 CREATE TABLE experiments (name TEXT PRIMARY KEY, definition TEXT NOT NULL);
-PRAGMA user_version = {files.FORMAT};
-COMMIT;
 """
 WANTED = "(SELECT value FROM json_each(?)) CROSS JOIN runs ON id = value"
 """The runs with the ids in a JSON list. CROSS keeps their order."""
@@ -53,15 +50,12 @@ class Outcome(NamedTuple):
     cause: str | None
 
 
-class Runs:
-    """Every stored run. The file is opened on first use, and again after `close`."""
+class Runs(Database):
+    """Every stored run."""
 
     def __init__(self, path: Path, writing: Lock) -> None:
-        self.path = path
+        super().__init__(path, SCHEMA, writing)
         self._frames = Frames(path.with_name("pictures"))
-        self._writing = writing
-        self._lock = threading.RLock()
-        self._connection: sqlite3.Connection | None = None
 
     def add(
         self, run: Run, batch: str | None = None, row: str | None = None, job: str | None = None
@@ -153,48 +147,11 @@ class Runs:
             _define(db, whole := known.extended(experiment) if known else experiment)
         return whole
 
-    def query(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
-        with self._lock, files.accessing(self.path):
-            return self._connect().execute(sql, parameters).fetchall()
-
-    @contextmanager
-    def transaction(self, durable: bool = False) -> Iterator[sqlite3.Connection]:
-        """Any transaction survives a killed process. A durable one survives a power cut too."""
-        with self._lock, files.accessing(self.path):
-            db = self._connect()
-            db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            with db:
-                db.execute("BEGIN IMMEDIATE")
-                yield db
-
-    def close(self) -> None:
-        with self._lock:
-            if self._connection:
-                self._connection.close()
-                self._connection = None
-
     def __len__(self) -> int:
         return int(self.query("SELECT count(*) FROM runs")[0][0])
 
     def __repr__(self) -> str:
         return f"<Runs: {len(self)}>"
-
-    def _connect(self) -> sqlite3.Connection:
-        if self._connection is None:
-            with self._writing():
-                db = sqlite3.connect(self.path, 60, isolation_level=None, check_same_thread=False)
-                try:
-                    (version,) = db.execute("PRAGMA user_version").fetchone()
-                    files.check_format(self.path, version)
-                    db.execute(f"PRAGMA mmap_size = {2**30}")
-                    if not version:
-                        db.executescript(SCHEMA)
-                except BaseException:
-                    db.close()
-                    raise
-            weakref.finalize(self, db.close).atexit = False  # a lab still writes as it closes
-            self._connection = db
-        return self._connection
 
 
 def _insert(

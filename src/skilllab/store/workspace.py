@@ -40,6 +40,7 @@ class Workspace:
                 raise StoreError(f"{self.path} is a file. A workspace is a folder: name one.")
             if not self.is_new:
                 files.read_fields(marker)
+                files.clear_drafts(self.path)
                 return
             if not (self.path / ".gitignore").exists():
                 files.write(self.path / ".gitignore", GITIGNORE)
