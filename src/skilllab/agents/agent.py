@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from skilllab.agents.models.model import Model
+from skilllab.agents.models.model import Model, require_model
 from skilllab.core.demo import Demo
 from skilllab.core.errors import UsageError
 from skilllab.core.protocol import Protocol
@@ -47,8 +47,7 @@ class Agent:
         timeout: float = 900,
         name: str | None = None,
     ) -> None:
-        if not isinstance(model, Model):
-            raise UsageError(f"{model!r} is no model. Give sl.Gemini() or sl.OpenAICompatible().")
+        require_model(model)
         sources = _listed("protocols", protocols, Protocol, Skill)
         self.model = model
         self.ui = ui
@@ -80,11 +79,9 @@ class Agent:
 
     def system(self, *, protocols: bool, secrets: bool) -> str:
         """Its standing instructions, for a run that has protocols or secrets, or not."""
-        parts = (
-            (RULES, UI * self.ui, PROTOCOLS * protocols, SECRETS * secrets),
-            (EXAMPLES * bool(self.examples), self.instructions),
-        )
-        return "\n".join(part for group in parts for part in group if part)
+        applies = {UI: self.ui, PROTOCOLS: protocols, SECRETS: secrets, EXAMPLES: self.examples}
+        parts = (RULES, *filter(applies.get, applies), self.instructions)
+        return "\n".join(filter(None, parts))
 
     @property
     def version(self) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
+from skilllab.javascript import linked
+
 STYLESHEET = re.compile(r'<link rel="stylesheet" href="([^"]+)" ?/?>')
 INCLUDE = re.compile(r"<!-- include (\S+) -->")
 SCRIPT = re.compile(r'<script type="module" src="([^"]+)"></script>')
-IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
-EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
 def home(package_file: str, **parts: str) -> Route:
@@ -27,17 +27,3 @@ def home(package_file: str, **parts: str) -> Route:
     html = STYLESHEET.sub(lambda tag: f"<style>{text(tag[1])}</style>", html)
     html = SCRIPT.sub(lambda tag: f'<script type="module">{linked(web / tag[1])}</script>', html)
     return Route("/", HTMLResponse(html), methods=["GET"])
-
-
-def linked(entry: Path) -> str:
-    """A module with its imports in place, once each. Top-level names must not repeat."""
-    seen: set[Path] = set()
-
-    def source(module: Path) -> str:
-        if module in seen:
-            return ""
-        seen.add(module)
-        code = EXPORT.sub("", module.read_text("utf-8"))
-        return IMPORT.sub(lambda line: source((module.parent / line[1]).resolve()), code)
-
-    return source(entry.resolve())

@@ -34,3 +34,8 @@ class Page(Protocol):
     def record(
         self, goal: str, inputs: Mapping[str, Json], name: str
     ) -> AbstractContextManager[Recording]: ...
+
+
+def ends_as_expected(page: Page, expected: Json) -> bool:
+    """The check of a task whose set-up gives the whole state that a right run leaves."""
+    return bool(page.state == expected)

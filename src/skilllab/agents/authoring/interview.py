@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from skilllab.agents.models.model import Model, Prompt, Reply
+from skilllab.agents.models.model import Model, Prompt, Reply, require_model
 from skilllab.core.chat import Message
-from skilllab.core.errors import ProgramError, SynthesisError, UsageError
+from skilllab.core.errors import ProgramError, SynthesisError
 from skilllab.core.program.checks import placed
 from skilllab.core.turn import Tokens
 from skilllab.runtime.background import wait
@@ -21,8 +21,7 @@ class Interview:
     """Its methods block, so that judging an answer stays off the core's thread."""
 
     def __init__(self, model: Model, system: str, secrets: Mapping[str, str]) -> None:
-        if not isinstance(model, Model):
-            raise UsageError(f"{model!r} is no model. Give sl.Gemini() or sl.OpenAICompatible().")
+        require_model(model)
         self.model = model
         self.mask = Mask(by_value(secrets))
         self._system = system

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from skilllab.core.chat import Message
+from skilllab.core.errors import UsageError
 from skilllab.core.tool import Tool
 from skilllab.core.turn import Ending, Tokens
 from skilllab.core.values import Json, Value, digest
@@ -51,3 +52,8 @@ class Model(ABC):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
+
+
+def require_model(given: object) -> None:
+    if not isinstance(given, Model):
+        raise UsageError(f"{given!r} is no model. Give sl.Gemini() or sl.OpenAICompatible().")

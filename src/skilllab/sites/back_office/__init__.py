@@ -4,13 +4,13 @@ from functools import cache
 from pathlib import Path
 
 from skilllab.core.applet import Applet
+from skilllab.javascript import linked
 
 
 @cache
 def applet() -> Applet:
     from skilllab.sites.back_office.actions import ACTIONS
     from skilllab.sites.back_office.suite import SUITE
-    from skilllab.sites.home import linked
 
     web = Path(__file__).parent / "web"
     sheets = (web / "../../shared/base.css", web / "style.css")

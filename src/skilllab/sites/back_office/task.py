@@ -2,7 +2,7 @@
 
 from skilllab.core.values import Json
 from skilllab.sites.back_office import script
-from skilllab.sites.scripting import Page
+from skilllab.sites.scripting import Page, ends_as_expected
 
 
 def setup(page: Page) -> tuple[str, dict[str, Json], Json]:
@@ -10,5 +10,4 @@ def setup(page: Page) -> tuple[str, dict[str, Json], Json]:
     return script.GOAL, case.inputs, case.end_state
 
 
-def check(page: Page, expected: Json) -> bool:
-    return bool(page.state == expected)
+check = ends_as_expected

@@ -3,10 +3,7 @@
 import random
 
 from skilllab.core.values import Json
-from skilllab.sites.back_office.task import check
-from skilllab.sites.scripting import Page
-
-__all__ = ["check", "setup"]
+from skilllab.sites.scripting import Page, ends_as_expected
 
 REASONS = ("Bounced cheque", "Disputed delivery", "Credit review")
 
@@ -21,3 +18,6 @@ def setup(page: Page, seed: int) -> tuple[str, dict[str, Json], Json]:
         inputs,
         books,
     )
+
+
+check = ends_as_expected

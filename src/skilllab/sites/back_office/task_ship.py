@@ -1,10 +1,7 @@
 """Ship every allocated order that no credit hold stops, and change nothing else."""
 
 from skilllab.core.values import Json
-from skilllab.sites.back_office.task import check
-from skilllab.sites.scripting import Page
-
-__all__ = ["check", "setup"]
+from skilllab.sites.scripting import Page, ends_as_expected
 
 
 def setup(page: Page) -> tuple[str, dict[str, Json], Json]:
@@ -16,3 +13,6 @@ def setup(page: Page) -> tuple[str, dict[str, Json], Json]:
                 books["stock"][line["sku"]]["on_hand"] -= line["quantity"]
                 books["stock"][line["sku"]]["allocated"] -= line["quantity"]
     return "Ship every allocated order whose customer is not on hold", {}, books
+
+
+check = ends_as_expected

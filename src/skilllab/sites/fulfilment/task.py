@@ -4,7 +4,7 @@ import random
 
 from skilllab.core.values import Json
 from skilllab.sites.fulfilment import script
-from skilllab.sites.scripting import Page
+from skilllab.sites.scripting import Page, ends_as_expected
 
 
 def setup(page: Page, seed: int) -> tuple[str, dict[str, Json], Json]:
@@ -13,5 +13,4 @@ def setup(page: Page, seed: int) -> tuple[str, dict[str, Json], Json]:
     return goal, case.inputs, case.end_state
 
 
-def check(page: Page, expected: Json) -> bool:
-    return bool(page.state == expected)
+check = ends_as_expected
