@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from skilllab.core.errors import SetupError
@@ -14,25 +15,20 @@ SETTING = "SKILLLAB_CHROMIUM"
 SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 MAC_APPS = ("Chromium", "Google Chrome", "Google Chrome for Testing", "Google Chrome Canary")
+WEBMCP_VERSION = 156
+"""The oldest Chromium whose WebMCP is known to work."""
+FONTS = ("fonts-liberation", "fonts-wqy-microhei", "fonts-noto-color-emoji")
+"""Pages and charts are drawn with these: Latin; Chinese, Japanese and Korean; emoji."""
 
 
 def find_chromium(headed: bool = False) -> Path:
     """The Chromium named in `SKILLLAB_CHROMIUM`, or else the best one on this machine.
 
-    The headless shell is preferred, as it starts sooner. It has no window, so `headed` skips it.
+    Of those that are new enough the headless shell is preferred, as it starts sooner. It has no
+    window, so `headed` skips it.
     """
-    if named := os.environ.get(SETTING):
-        found = shutil.which(str(Path(named).expanduser()))
-        if not found:
-            raise SetupError(
-                f"{SETTING} is {named!r}, which is not a program. "
-                "Correct it, or unset it and run `skilllab setup`."
-            )
-        if not (headed and Path(found).stem in SHELLS):
-            return Path(found)
-    for program in _candidates(headed):
-        if found := shutil.which(program):
-            return Path(found)
+    if found := _best(headed):
+        return found
     if headed:
         raise SetupError(
             "A window needs a full Chromium, and none was found. "
@@ -42,19 +38,68 @@ def find_chromium(headed: bool = False) -> Path:
 
 
 def install_chromium(headed: bool = False) -> Path:
-    """The Chromium that is there, or else Debian's package, or else Playwright's download."""
-    try:
-        return find_chromium(headed)
-    except SetupError:
-        named = os.environ.get(SETTING)
-        if named and not shutil.which(str(Path(named).expanduser())):
-            raise  # a wrong setting would hide whatever was installed
-    if _install_from_debian(headed) or _install_from_playwright(headed):
-        return find_chromium(headed)
+    """A Chromium that runs. Unless one is named or new enough, tries Debian's, then Playwright's."""
+    found = _best(headed)
+    for install in (_install_from_debian, _install_from_playwright):
+        if found and (found == _named() or _version(found) >= WEBMCP_VERSION):
+            break
+        install(headed)
+        _introduction.cache_clear()
+        found = _best(headed)
+    if not found:
+        raise SetupError(
+            "Chromium could not be installed, by apt-get or by Playwright; their messages are "
+            f"above. Install Chromium or Chrome yourself, and name it in {SETTING} if it is not "
+            f"on the PATH. On Debian, as root: apt-get install {' '.join(_packages(headed))}"
+        )
+    if not _version(found):
+        raise SetupError(
+            f"{found} does not run. It said: {_introduction(found)[:500] or 'nothing'}\n"
+            f"If it lacks libraries, run: {sys.executable} -m playwright install-deps chromium\n"
+            f"Or name another Chromium in {SETTING}."
+        )
+    if _version(found) < WEBMCP_VERSION:
+        _tell(
+            f"{found} is version {_version(found)}, so pages may offer no tools. "
+            f"For those, install {WEBMCP_VERSION} or later and name it in {SETTING}."
+        )
+    return found
+
+
+def _best(headed: bool) -> Path | None:
+    named = _named()
+    if named and not (headed and named.stem in SHELLS):
+        return named
+    found = [Path(path) for name in _candidates(headed) if (path := shutil.which(name))]
+    new_enough = next((each for each in found if _version(each) >= WEBMCP_VERSION), None)
+    return new_enough or max(found, key=_version, default=None)
+
+
+def _named() -> Path | None:
+    if not (named := os.environ.get(SETTING)):
+        return None
+    if found := shutil.which(str(Path(named).expanduser())):
+        return Path(found)
     raise SetupError(
-        "Chromium could not be installed, by apt-get or by Playwright; their messages are above. "
-        f"Install Chromium or Chrome yourself, and name it in {SETTING} if it is not on the PATH."
+        f"{SETTING} is {named!r}, which is not a program. "
+        "Correct it, or unset it and run `skilllab setup`."
     )
+
+
+def _version(program: Path) -> int:
+    """The major version, or 0 if it does not run."""
+    found = re.search(r"\b(\d+)(\.\d+){3}\b", _introduction(program))
+    return int(found[1]) if found else 0
+
+
+@cache
+def _introduction(program: Path) -> str:
+    """What it says when asked for its version."""
+    try:
+        ran = subprocess.run([program, "--version"], input=b"", capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return str(error)
+    return (ran.stdout + ran.stderr).decode(errors="replace").strip()
 
 
 def _candidates(headed: bool) -> Iterator[str]:
@@ -78,23 +123,33 @@ def _downloaded(build: str, programs: tuple[str, ...]) -> list[str]:
     return sorted(found, key=lambda path: -int(re.findall(rf"{build}-(\d+)", path)[-1]))
 
 
-def _install_from_debian(headed: bool) -> bool:
+def _packages(headed: bool) -> tuple[str, ...]:
+    return ("chromium" if headed else "chromium-headless-shell", "chromium-sandbox", *FONTS)
+
+
+def _install_from_debian(headed: bool) -> None:
     if not shutil.which("apt-get"):
-        return False
+        return
     # Without a terminal nobody can type a password, so sudo must not ask for one.
     sudo = [] if os.geteuid() == 0 else ["sudo"] if sys.stdin.isatty() else ["sudo", "-n"]
     apt_get = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
-    package = "chromium" if headed else "chromium-headless-shell"
-    _succeeds(*apt_get, "update")  # one broken source fails this, and need not matter
-    return _succeeds(
-        *apt_get, "install", "-y", "--no-install-recommends", package, "fonts-liberation"
-    )
+    packages = _packages(headed)
+    _tell(f"Installing with apt-get{', through sudo' * bool(sudo)}: {', '.join(packages)}")
+    _run(*apt_get, "update")  # one broken source fails this, and need not matter
+    _run(*apt_get, "install", "-y", "--no-install-recommends", *packages)
 
 
-def _install_from_playwright(headed: bool) -> bool:
+def _install_from_playwright(headed: bool) -> None:
+    _tell("Downloading Playwright's Chromium")
     only = "--no-shell" if headed else "--only-shell"
-    return _succeeds(sys.executable, "-m", "playwright", "install", only, "chromium")
+    _run(sys.executable, "-m", "playwright", "install", only, "chromium")
 
 
-def _succeeds(*command: str) -> bool:
-    return bool(shutil.which(command[0])) and subprocess.run(command, check=False).returncode == 0
+def _run(*command: str) -> None:
+    """Its output goes to stderr, which leaves stdout to the result."""
+    if shutil.which(command[0]):
+        subprocess.run(command, stdout=2, check=False)
+
+
+def _tell(news: str) -> None:
+    print(news, file=sys.stderr, flush=True)
