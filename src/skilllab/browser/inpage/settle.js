@@ -83,6 +83,7 @@ async function settle() {
   );
   if (visit && visit.responseStatus >= 400)
     failures.set(`the request for ${new URL(visit.name).pathname} failed`, "");
+  if (location.protocol === "chrome-error:") failures.set("the page could not be loaded", "");
   const report = {
     waited,
     busy: hasChannel || pending.size > 0,
