@@ -4,15 +4,18 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
+from faces import eventually
 
 import skilllab as sl
 from skilllab.browser.install import find_chromium
 
 KERNEL = """
-import sys, time, skilllab as sl
+import signal, sys, time, skilllab as sl
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
 page = sl.Lab(sys.argv[1]).open("market")
 try:
     print("open", flush=True)
@@ -21,6 +24,12 @@ except KeyboardInterrupt:
     print(len(page.tools) > 0, flush=True)
 time.sleep(60)
 """
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def test_chromium_survives_an_interrupt_and_ends_with_the_kernel(tmp_path):
@@ -33,22 +42,21 @@ def test_chromium_survives_an_interrupt_and_ends_with_the_kernel(tmp_path):
         os.killpg(kernel.pid, signal.SIGINT)
         assert kernel.stdout.readline() == "True\n"
         kernel.kill()
-    _, left = psutil.wait_procs(browser, timeout=10)
     assert browser
-    assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
+    eventually(lambda: not any(map(is_alive, browser)))
 
 
 def test_chromium_starts_on_first_use_and_again_after_a_crash(tmp_path):
-    others = set(psutil.Process().children(recursive=True))
+    others = set(psutil.Process().children())
 
     def browser():
-        return set(psutil.Process().children(recursive=True)) - others
+        return set(psutil.Process().children()) - others
 
     with sl.Lab(tmp_path) as lab:
         assert not browser()
         page = lab.open("market")
-        for process in browser():
-            process.kill()
+        (chromium,) = browser()
+        os.killpg(chromium.pid, signal.SIGKILL)
         with pytest.raises(sl.StepError, match="Chromium stopped"):
             page.call("get_cart")
         assert lab.open("market").tools

@@ -2,7 +2,10 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
+from pathlib import Path
 
 import psutil
 import pytest
@@ -14,13 +17,32 @@ from providers import StandIn, finish
 import skilllab as sl
 from skilllab.sites.market import script
 
+TESTS = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """A client, and its workers' processes. Nothing restarts them behind the tests' back."""
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    workers = []
+    with Client(n_workers=0, **options) as client:
+        yield client, workers
+    for worker in workers:
+        worker.kill()
+        worker.wait()
+
 
 @pytest.fixture
-def client():
-    """A new one for each test, since Dask does not always replace a worker that was killed."""
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with Client(n_workers=2, **options) as client:
-        yield client
+def client(cluster, tmp_path):
+    """With new workers for those that earlier tests have killed."""
+    client, workers = cluster
+    workers[:] = [worker for worker in workers if worker.poll() is None]
+    command = [sys.executable, "-m", "distributed.cli.dask_worker", client.scheduler.address]
+    command += ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1"]
+    for _ in range(2 - len(workers)):
+        workers.append(subprocess.Popen([*command, f"--local-directory={tmp_path}"], cwd=TESTS))
+    client.wait_for_workers(2)
+    return client
 
 
 def browsers(client):

@@ -7,13 +7,21 @@ from skilllab.sites.market import script
 EMPTY = {"cart": [], "orders": []}
 
 
-@pytest.fixture(scope="module", params=["ui", "tools"])
-def skill(lab, request):
+def taught(lab, by):
     demos = []
     for query, budget in script.LESSONS:
         with lab.open("market", seed=1) as page:
-            demos.append(script.demonstrate(page, query, budget, by=request.param))
-    return lab.synthesize(demos, name=f"find-and-add-by-{request.param}")
+            demos.append(script.demonstrate(page, query, budget, by=by))
+    return lab.synthesize(demos, name=f"find-and-add-by-{by}")
+
+
+@pytest.fixture(scope="module")
+def skill(lab):
+    return taught(lab, "ui")
+
+
+def test_calls_teach_the_same_as_clicks(lab, skill):
+    assert taught(lab, "tools").program == skill.program
 
 
 def test_it_is_right_on_200_unseen_inputs(lab, skill):
