@@ -8,23 +8,21 @@ from typing import TypedDict
 
 from skilllab.browser import scripts
 from skilllab.browser.context import Context
-from skilllab.browser.frame import Frame
+from skilllab.browser.frame import Frame, ScriptError
 from skilllab.browser.prompts import Blocked
 from skilllab.browser.protocol import Channel, Gone, Message
 from skilllab.core.site import origin_of
 
 COOKIE_KEYS = {"name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "partitionKey"}
-SEED = """if (location.origin === %(origin)s) for (const [store, items] of [
-  [localStorage, %(local)s], [sessionStorage, %(session)s]]) {
-  for (const key in items) if (store.getItem(key) === null) store.setItem(key, items[key]);
-}"""
+RENEWED = ("local", "session")
+"""The areas of storage that runs keep fresh. A database holds the application's data too."""
 
 
 class Login(TypedDict):
     cookies: dict[str, Message]
     """By domain, path and name."""
     origins: dict[str, Message]
-    """By origin, its `local` and `session` items."""
+    """By origin, its `local` and `session` items, and its IndexedDB `databases` as JSON text."""
     visited: list[str]
     """Every origin that a tab went to or through."""
 
@@ -53,6 +51,22 @@ async def read_login(context: Context) -> Login:
     return login
 
 
+async def with_databases(context: Context, login: Login) -> Login:
+    """With the open frames' databases, but for those that cannot be copied whole."""
+    for frame in context.frames:
+        if (stored := login["origins"].get(origin_of(frame.url))) is None:
+            continue
+        with suppress(Gone, Blocked, ScriptError):
+            context.prompts.check_clear()
+            stores = await frame.run("readStores") or {"databases": {}}
+            stored["databases"] = {
+                name: json.dumps(database)
+                for name, database in stores["databases"].items()
+                if all(table["rows"] is not None for table in database["tables"].values())
+            }
+    return login
+
+
 async def apply_login(context: Context, login: Login) -> None:
     """Signs in a context that has not been anywhere yet."""
     await asyncio.gather(
@@ -65,9 +79,9 @@ async def _seed(context: Context, origin: str, items: Message) -> None:
     """Fills an origin's storage at its first visit only, so that signing out still works."""
     tab = context.tab
     channel: Channel = tab.channel
-    values = {key: json.dumps(value) for key, value in (items | {"origin": origin}).items()}
+    source = f"seedStores({json.dumps(origin)}, {json.dumps(items)})"
     script = await channel.send(
-        "Page.addScriptToEvaluateOnNewDocument", source=SEED % values, worldName=scripts.WORLD
+        "Page.addScriptToEvaluateOnNewDocument", source=source, worldName=scripts.WORLD
     )
 
     def visited(frame: Frame) -> None:
@@ -84,9 +98,10 @@ def refreshed(saved: Login, began: Login, now: Login) -> Login:
     New items in web storage are the application's data, which no later run should see.
     """
     origins = {
-        origin: {
-            area: items | _changes(before[area], now["origins"][origin][area], among=items)
-            for area, items in stores.items()
+        origin: stores
+        | {
+            area: stores[area] | _changes(before[area], now["origins"][origin][area], stores[area])
+            for area in RENEWED
         }
         for origin, stores in saved["origins"].items()
         if (before := began["origins"].get(origin))

@@ -70,28 +70,60 @@ export async function readStores() {
   return { local: { ...localStorage }, session: { ...sessionStorage }, databases };
 }
 
-/** @param {string} name @param {Databases[string]} wanted */
-async function writeDatabase(name, { version, tables }) {
+/** @param {Record<string, string>} local @param {Record<string, string>} session */
+const areasWith = (local, session) =>
+  new Map([
+    [localStorage, local],
+    [sessionStorage, session],
+  ]);
+
+/** @param {IDBObjectStore} store @param {Table} table */
+function putRows(store, { keyPath, rows }) {
+  return /** @type {[IDBValidKey, unknown][]} */ (unpacked(rows ?? [])).map(([key, value]) =>
+    keyPath === null ? store.put(value, key) : store.put(value),
+  );
+}
+
+/**
+ * Opens a database. One that is not there yet is made and filled before the page can open it.
+ * @param {string} name @param {Databases[string]} wanted @returns {Promise<IDBDatabase>}
+ */
+function openDatabase(name, { version, tables }) {
   const opening = indexedDB.open(name, version);
   opening.onupgradeneeded = () => {
-    for (const [table, { keyPath, autoIncrement, indexes }] of Object.entries(tables)) {
-      const store = opening.result.createObjectStore(table, { keyPath, autoIncrement });
+    for (const [title, table] of Object.entries(tables)) {
+      const { keyPath, autoIncrement, indexes } = table;
+      const store = opening.result.createObjectStore(title, { keyPath, autoIncrement });
       for (const index of indexes) store.createIndex(...index);
+      putRows(store, table);
     }
   };
-  /** @type {IDBDatabase} */
-  const database = await requested(opening);
-  for (const [table, { keyPath, rows }] of Object.entries(tables)) {
-    if (!rows) continue;
-    const store = database.transaction(table, "readwrite").objectStore(table);
-    /** @type {IDBRequest[]} */
-    const writes = [store.clear()];
-    for (const [key, value] of unpacked(rows)) {
-      writes.push(keyPath === null ? store.put(value, key) : store.put(value));
-    }
-    await Promise.all(writes.map(requested));
+  return requested(opening);
+}
+
+/** @param {string} name @param {Databases[string]} wanted */
+async function writeDatabase(name, wanted) {
+  const database = await openDatabase(name, wanted);
+  for (const [title, table] of Object.entries(wanted.tables)) {
+    if (!table.rows) continue;
+    const store = database.transaction(title, "readwrite").objectStore(title);
+    await Promise.all([store.clear(), ...putRows(store, table)].map(requested));
   }
   database.close();
+}
+
+/**
+ * Gives a new document what a login stored, if it is of that origin. Each database is JSON text.
+ * @param {string} wanted @param {Record<string, Record<string, string>>} stored
+ */
+export function seedStores(wanted, { local, session, databases = {} }) {
+  if (location.origin !== wanted) return;
+  for (const [area, items] of areasWith(local, session)) {
+    for (const [key, item] of Object.entries(items)) area.setItem(key, area.getItem(key) ?? item);
+  }
+  for (const [name, text] of Object.entries(databases)) {
+    openDatabase(name, JSON.parse(text)).then((database) => database.close());
+  }
 }
 
 /** @param {Stores} stores */
@@ -100,10 +132,7 @@ export async function writeStores({ local, session, databases }) {
     if (!(name in databases)) indexedDB.deleteDatabase(name); // once the page lets go of it
   }
   for (const entry of Object.entries(databases)) await writeDatabase(...entry);
-  for (const [area, items] of /** @type {const} */ ([
-    [localStorage, local],
-    [sessionStorage, session],
-  ])) {
+  for (const [area, items] of areasWith(local, session)) {
     area.clear();
     for (const item of Object.entries(items)) area.setItem(...item);
   }

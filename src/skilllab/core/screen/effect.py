@@ -41,6 +41,11 @@ class Message(Value):
     def __str__(self) -> str:
         return f'"{" ".join(self.parts)}"'
 
+    @property
+    def tells(self) -> bool:
+        """Whether it tells how a step went, and is not merely a text that came with it."""
+        return self.notice or any(part[0] == "{" or _is_outcome(part) for part in self.parts)
+
     def key_word(self, values: Mapping[str, list[str]]) -> str:
         """The longest word of it."""
         said = (values.get(part[1:-1], []) if part[0] == "{" else [part] for part in self.parts)
@@ -133,7 +138,8 @@ class Effect(Value):
             return "it was on already, and is now off."
         if self.moves and not has_moved(changes):
             return "the address stayed the same."
-        if self.drops and not said and not self._has_dropped(changes, given):
+        is_told = said and (self.moves or any(message.tells for message in self.says))
+        if self.drops and not is_told and not self._has_dropped(changes, given):
             return f"{brief(self.drops[0])} is still there."
         if self.counts and not changes.is_real and not self._has_counted(changes):
             return "the numbers on the page stayed the same."

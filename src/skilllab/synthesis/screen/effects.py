@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skilllab.core.action import MARKS, Action
+from skilllab.core.errors import SynthesisError
 from skilllab.core.screen import Effect, Snapshot
 from skilllab.core.screen.changes import Changes, Phrase, masked
 from skilllab.core.screen.effect import (
@@ -68,16 +69,22 @@ def learn_effect(
     verb = shown[0].action.verb
     if verb in MARKS:
         return Effect()
+    if lost := [e.action for e in shown if e.changes.after.url.startswith("chrome-error:")]:
+        raise SynthesisError(
+            f"In a demonstration, no page could be loaded after {lost[0]}, so it does not show "
+            "what success looks like. Record it again."
+        )
     says = _messages(shown)
     if verb in SETTING:
         says = tuple(message for message in says if _holes(message.parts))
     is_real = all(example.changes.is_real for example in shown)
-    drops = () if verb in SETTING else _drops(shown)
+    moves = verb not in ("goto", "switch_tab") and all(has_moved(e.changes) for e in shown)
+    drops = () if verb in SETTING or (says and moves) else _drops(shown)
     is_vague = not says and not drops and verb not in (*SETTING, "hover", "scroll")
     counts = set.intersection(*(example.changes.recounted for example in shown))
     signs: dict[str, Json] = {
         "says": says,
-        "moves": verb not in ("goto", "switch_tab") and all(has_moved(e.changes) for e in shown),
+        "moves": moves,
         "drops": drops,
         "counts": tuple(sorted(counts))[:MOST_MESSAGES] if is_vague and not is_real else (),
         "changes": is_vague and is_real and not _may_be_so_already(shown[0]),
