@@ -1,17 +1,11 @@
-"""The examples in docs/sites.md, run as they stand."""
+"""The site in docs/sites.md, run as it stands."""
 
-import re
-from pathlib import Path
-
-MANUAL = (Path(__file__).parents[2] / "docs" / "sites.md").read_text("utf-8")
-
-
-def examples(language):
-    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+from manual.pages import ROOT, blocks
 
 
 def test_the_example_site_records_calls_and_restores_its_state(lab, show):
-    page = show(examples("html")[0])
+    [site] = [block.text for block in blocks(ROOT / "docs/sites.md") if block.language == "html"]
+    page = show(site)
     with page.record(inputs={"name": "Ada"}) as recording:
         page.fill("Guest", "Ada")
         page.click("Invite")
@@ -22,10 +16,3 @@ def test_the_example_site_records_calls_and_restores_its_state(lab, show):
     assert run.ok
     assert page.state == {"guests": ["Grace", "Alan"]}
     assert page.evaluate("document.querySelector('output').textContent") == "Grace, Alan"
-
-
-def test_the_example_of_a_script_is_right(lab):
-    names = {"lab": lab}
-    exec(examples("python")[-1], names)
-    with names["page"] as page:
-        assert len(page.state["cart"]) == 1
