@@ -27,3 +27,17 @@ def test_a_client_builds_an_applet_and_cannot_break_what_is_published(lab, call)
     refusal = call("request_applet_publish", applet="party")["error"]["message"]
     assert "nobody is invited twice" in refusal
     assert call("list_applets")["applets"][0]["published_version"] == mended["version"]
+
+
+def test_a_persons_applet_is_revised_only_with_their_leave(lab, call, monkeypatch):
+    monkeypatch.setattr("skilllab.trust.desk.WAIT_SECONDS", 0)
+    call("create_applet", name="notes", html="The client's")
+    mine = lab.revise_applet("notes", html="Mine")
+    for tool, arguments, decide in (
+        ("create_applet", {"name": "notes", "html": "Theirs"}, lab.reject),
+        ("revise_applet", {"applet": "notes", "replace": {"html": "Theirs"}}, lab.approve),
+    ):
+        assert call(tool, **arguments)["status"] == "pending"
+        assert "-Mine" in (card := lab.decisions.next()).diff and lab.applets["notes"] == mine
+        decide(card)
+    assert lab.applets["notes"].html == "Theirs"

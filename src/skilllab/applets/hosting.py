@@ -14,6 +14,7 @@ from skilllab.core.applet import Applet
 from skilllab.core.errors import UsageError
 from skilllab.core.publication import Edition
 from skilllab.core.site import Site
+from skilllab.javascript import linked
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.session import Session
 from skilllab.runtime.stage import Stage
@@ -48,7 +49,7 @@ class Hosting:
     ) -> None:
         self._workspace = workspace
         self._stage = stage
-        self._published_edition = live
+        self._live = live
         self.mishaps: WeakKeyDictionary[Session, Mishaps] = WeakKeyDictionary()
         self._servers: dict[str, Server] = {}
         self._starting = asyncio.Lock()
@@ -98,12 +99,6 @@ class Hosting:
             await asyncio.to_thread(self.adopt, named)
         return await self.site(named) if isinstance(named, Applet) else None
 
-    def _live(self, name: str) -> Edition | None:
-        """Deleting an applet takes it out of use."""
-        return (
-            self._published_edition(name) if self._workspace.applets.path(name).exists() else None
-        )
-
     def _published(self, name: str) -> Applet | None:
         live = self._live(name)
         return Applet(**live.content) if live else None
@@ -132,7 +127,7 @@ class Hosting:
 async def _serve_host_page() -> "Server":
     from starlette.routing import Router
 
-    from skilllab.sites.home import home, linked
+    from skilllab.sites.home import home
     from skilllab.sites.server import Server
 
     guests = Path(__file__).parent / "web" / "guest"

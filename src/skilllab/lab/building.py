@@ -27,6 +27,9 @@ class Building(Proving):
         super()._start()
         self._applet_publisher = AppletPublisher(self.workspace, self._desk, self._stage)
         self._studios = {}
+        self.applets.before_delete = lambda name: wait(
+            self._applet_publisher.revoke(name, "python")
+        )
         self._closing.callback(lambda: wait(self._applet_publisher.hosting.close()))
 
     @property

@@ -29,6 +29,7 @@ class Proving(Deciding):
             self.workspace, self._skill_publisher, self._desk, self._stage
         )
         self._closing.callback(lambda: wait(self._published.close()))
+        self.skills.before_delete = lambda name: wait(self._skill_publisher.revoke(name, "python"))
 
     @property
     def suites(self) -> Suites:

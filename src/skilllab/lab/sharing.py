@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skilllab.core.applet import Applet
 from skilllab.core.demo import Demo
 from skilllab.core.errors import UsageError, require
 from skilllab.core.experiment import Experiment
@@ -47,6 +48,7 @@ class Sharing(Teaching):
         demos: Some[Demo] = None,
         protocols: Some[Protocol] = None,
         experiments: Some[Experiment] = None,
+        applets: Some[Applet] = None,
         runs: bool = True,
         private: bool = False,
         title: str = "",
@@ -56,8 +58,8 @@ class Sharing(Teaching):
         """Writes a dataset: a zip if the path ends in .zip, or else a folder.
 
         It holds everything, or the values or names that are given. A skill brings its suite, its
-        demonstrations and its runs, and an experiment its runs and skills. What signed-in pages
-        showed goes along only with `private`.
+        demonstrations, its runs and any applet that it works on, and an experiment its runs and
+        skills. What signed-in pages showed goes along only with `private`.
         """
         self._check_open()
         require("path", path, str | os.PathLike, "the path of a folder or a zip")
@@ -67,7 +69,8 @@ class Sharing(Teaching):
         for name, text in about.items():
             require(name, text, str, "text")
         scrub = Scrub.of(self.workspace, self.secrets)
-        contents = Selection(skills, demos, protocols, experiments, runs).gather(self.workspace)
+        selection = Selection(skills, demos, protocols, experiments, applets, runs)
+        contents = selection.gather(self.workspace)
         cleaning = Cleaning(scrub, private=private)
         return export(Path(path).expanduser().absolute(), contents, cleaning, scrub.mask(about))
 

@@ -1,8 +1,9 @@
-"""Skills and protocols that a tool has made. A client may redo its own, and nobody else's."""
+"""What a tool has made. A client may redo its own, and replaces a person's only with leave."""
 
 import difflib
 from collections.abc import Callable, Iterable
 
+from skilllab.core.applet import Applet
 from skilllab.core.errors import UsageError
 from skilllab.core.program.expressions import Input
 from skilllab.core.program.steps import Act, CallTool
@@ -36,8 +37,8 @@ def is_draft(client: Client, skill: Skill) -> bool:
     return is_sandbox or not lab.workspace.runs.ids(skill=skill.name)
 
 
-def is_noted(skill: Skill, note: str) -> bool:
-    return skill.authorship is not None and note in skill.authorship.notes
+def is_noted(made: Skill | Applet, note: str) -> bool:
+    return made.authorship is not None and note in made.authorship.notes
 
 
 def written(client: Client, skill: Skill) -> Skill:
@@ -99,6 +100,25 @@ def keep_protocol(client: Client, protocol: Protocol, show: Callable[[Protocol],
     return _replacing(client, save, f"the protocol {old.name}", _text(old), _text(protocol))
 
 
+def keep_applet(client: Client, applet: Applet, show: Callable[[Applet], Reply]) -> Reply:
+    """The note names the version, so an edit by a person makes the applet theirs."""
+    check_name(client, applet.name, "applet")
+    client.lab._applet_publisher.hosting.check(applet)
+    by = _author(client).model_copy(update={"notes": (NOTE, applet.version)})
+
+    def save() -> Reply:
+        return show(client.lab.revise_applet(applet, authorship=by))
+
+    old = client.lab.applets.get(applet.name)
+    if old is None or old.version == applet.version or is_noted(old, old.version):
+        return save()
+    title, diff = f"Revise the applet {old.name}", applet.edition.diff(old.edition)
+    notes = ("The client may then go on revising it. Nothing that is published changes.",)
+    return consented(
+        client, save, kind="replace", title=title, site=old.name, notes=notes, diff=diff
+    )
+
+
 def publish_protocol(client: Client, protocol: Protocol) -> Reply:
     """Saves it as the card showed it, whatever a client has written since."""
     extra = {key: value for key, value in protocol.extra.items() if key != PROPOSED}
@@ -117,8 +137,12 @@ def publish_protocol(client: Client, protocol: Protocol) -> Reply:
     )
 
 
+def _author(client: Client) -> Authorship:
+    return Authorship(model=f"An outside {client.name}", tokens=Tokens())
+
+
 def _noted(client: Client, skill: Skill, note: str) -> Skill:
-    by = skill.authorship or Authorship(model=f"An outside {client.name}", tokens=Tokens())
+    by = skill.authorship or _author(client)
     return skill.changed(authorship=by.model_copy(update={"notes": (*by.notes, note)}))
 
 

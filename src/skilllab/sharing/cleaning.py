@@ -3,6 +3,7 @@
 import json
 from pathlib import PurePath
 
+from skilllab.core.applet import Applet
 from skilllab.core.protocol import Protocol
 from skilllab.core.skill import Skill
 from skilllab.core.suite import Suite
@@ -48,6 +49,7 @@ class Cleaning:
             f"{tally(suites)}, with inputs and expected results.": suites["suite"],
             "Each demonstration's goal, inputs and typed values.": clean.demos,
             f"What its pages showed: {tally(seen)}.": any(seen.values()),
+            "Each applet's source, suite and first state, but not its kept state.": clean.applets,
         }
         if clean.runs is not None:
             from skilllab.sharing import run_table
@@ -79,6 +81,7 @@ class Cleaning:
             kits=[self._kit(kit, kit.skill.name in guarded) for kit in contents.kits],
             demos=[privacy.scrubbed_demo(demo, scrub) for demo in demos],
             protocols=list(map(self._protocol, contents.protocols)),
+            applets=list(map(self._applet, contents.applets)),
             experiments=[self._value(each) for each in contents.experiments],
         )
         if (runs := contents.runs) is not None:
@@ -105,6 +108,10 @@ class Cleaning:
         texts = {n: each.decode(errors="surrogateescape") for n, each in protocol.files.items()}
         parts = {n: mask(text).encode(errors="surrogateescape") for n, text in texts.items()}
         return mask(protocol).model_copy(update={"name": protocol.name, "files": parts})
+
+    def _applet(self, applet: Applet) -> Applet:
+        """Its code is full of what only looks like a path or a token."""
+        return Applet(applet.name, **self._scrub.mask(applet.model_dump(exclude={"name"})))
 
     def _value(self, value: Value) -> Json:
         """The very same value, if nothing is found in it."""

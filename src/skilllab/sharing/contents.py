@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
+from skilllab.core.applet import Applet
 from skilllab.core.demo import Demo
 from skilllab.core.experiment import Experiment
 from skilllab.core.protocol import Protocol
@@ -65,11 +66,17 @@ class Contents:
     demos: list[Demo] = field(default_factory=list)
     """Of several with one name, the last is the newest."""
     protocols: list[Protocol] = field(default_factory=list)
+    applets: list[Applet] = field(default_factory=list)
     experiments: list[Experiment] = field(default_factory=list)
     runs: "pl.DataFrame | None" = None
     flows: list[Flow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     license: str | None = None
+
+    @property
+    def sites(self) -> set[str]:
+        """The names of those on which its skills and demonstrations start."""
+        return {each.start.site for each in (*self.demos, *(kit.skill for kit in self.kits))}
 
 
 def checked(content: bytes, path: PurePath) -> dict[str, Json]:

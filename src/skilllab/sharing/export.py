@@ -4,7 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from skilllab.core.applet import Applet
 from skilllab.core.errors import StoreError, UsageError
+from skilllab.core.experiment import Experiment
 from skilllab.core.skill_md import slug
 from skilllab.core.values import Json, card
 from skilllab.sharing import bundle, manifest
@@ -55,7 +57,7 @@ class Exported(os.PathLike[str]):
 def export(path: Path, gathered: Contents, cleaning: Cleaning, about: dict[str, str]) -> Exported:
     """`about` gives the title, the licence and the note."""
     layout = Layout(contents := cleaning(gathered))
-    sites = sorted({entry.site for entry in layout.skills} | {entry.site for entry in layout.demos})
+    sites = sorted(contents.sites)
     listed = Manifest(
         kind="skilllab-dataset",
         title=about["title"] or f"Skills{' for ' * bool(sites)}{', '.join(sites[:5])}",
@@ -64,6 +66,7 @@ def export(path: Path, gathered: Contents, cleaning: Cleaning, about: dict[str, 
         skills=tuple(layout.skills),
         demos=tuple(layout.demos),
         protocols=tuple(layout.protocols),
+        applets=tuple(layout.applets),
         experiments=tuple(layout.experiments),
         runs=0 if contents.runs is None else len(contents.runs),
         includes=tuple(cleaning.included(contents)),
@@ -139,11 +142,13 @@ class Layout:
             )
             for p in contents.protocols
         ]
-        self.experiments: list[Entry] = []
-        for each in contents.experiments:
-            path = f"experiments/{files.file_name(each.name)}.json"
-            self.files[path] = files.encode(each.model_dump(mode="json"))
-            self.experiments.append(Entry(name=each.name, path=path))
+        self.applets = [self._add_file("applets", each) for each in contents.applets]
+        self.experiments = [self._add_file("experiments", each) for each in contents.experiments]
+
+    def _add_file(self, folder: str, value: Applet | Experiment) -> Entry:
+        path = f"{folder}/{files.file_name(value.name)}.json"
+        self.files[path] = files.encode(value.model_dump(mode="json"))
+        return Entry(name=value.name, path=path)
 
     def _add(self, folder: str, parts: dict[str, bytes]) -> str:
         if folder in self._taken:

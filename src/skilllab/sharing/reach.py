@@ -19,6 +19,8 @@ class Reach:
         start, logins = skill.start, self._workspace.logins
         if start.site in self._bundled:
             own = [f"{start.site} (bundled)"]
+        elif start.site in self._workspace.applets:
+            own = [f"{start.site} (an applet)"]
         elif site := self._workspace.sites.get(start.site):
             own = [site.origin, *site.origins]
         else:

@@ -5,12 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePath
+from typing import TypeVar
 from urllib.parse import urlsplit
 
+from skilllab.core.applet import Applet
 from skilllab.core.demo import Demo
 from skilllab.core.errors import StoreError, UsageError
 from skilllab.core.experiment import Experiment
 from skilllab.core.skill_md import slug
+from skilllab.core.values import Value
 from skilllab.sharing import bundle, manifest
 from skilllab.sharing.bundle import Bundle, Folder, Remote, Zip
 from skilllab.sharing.contents import Contents, Kit, checked, with_used
@@ -19,6 +22,7 @@ from skilllab.store import files, protocols, skill_md
 from skilllab.store.demos import Demos, scenes_of
 from skilllab.store.skills import Skills
 
+V = TypeVar("V", bound=Value)
 OWN = {skill_md.FILE, Skills.file, manifest.SUITE, "versions", "scripts", "references", "assets"}
 ACCEPTED = "Give a dataset's folder or zip, a SKILL.md or its folder, or a Chrome Recorder file."
 
@@ -207,7 +211,8 @@ class Dataset:
 
     def _procedures(self) -> Contents:
         listed = self.manifest
-        for entries in (listed.skills, listed.demos, listed.protocols, listed.experiments):
+        kinds = listed.skills, listed.demos, listed.protocols, listed.applets, listed.experiments
+        for entries in kinds:
             if len({entry.path for entry in entries}) < len(entries):
                 raise files.refusal(self.place / manifest.FILE, "It lists a path twice")
         contents = Contents(kits=list(map(self.kit, listed.skills)), license=listed.license)
@@ -221,15 +226,15 @@ class Dataset:
         contents = _only(self._procedures(), skills, str(self.place))
         ids = {id for kit in contents.kits for id in kit.skill.demos if demos}
         contents.demos = [self._demo(entry) for entry in self.manifest.demos if entry.id in ids]
+        homes = (entry for entry in self.manifest.applets if entry.name in contents.sites)
+        contents.applets = [self._value(Applet, entry) for entry in homes]
         return contents
 
     def whole(self) -> Contents:
         contents, listed = self._procedures(), self.manifest
         contents.demos = list(map(self._demo, listed.demos))
-        for entry in listed.experiments:
-            path = self.place / entry.path
-            fields = checked(self.read(entry.path), path)
-            contents.experiments.append(files.validate(Experiment, fields, path))
+        contents.applets = [self._value(Applet, entry) for entry in listed.applets]
+        contents.experiments = [self._value(Experiment, entry) for entry in listed.experiments]
         if manifest.RUNS in listed.files:
             from skilllab.sharing import run_table
 
@@ -237,6 +242,10 @@ class Dataset:
         for name in sorted(self._unread):
             self.read(name)
         return contents
+
+    def _value(self, kind: type[V], entry: manifest.Entry) -> V:
+        path = self.place / entry.path
+        return files.validate(kind, checked(self.read(entry.path), path), path)
 
     def _demo(self, entry: manifest.Entry) -> Demo:
         parts: dict[str, bytes] = {}

@@ -48,6 +48,9 @@ def readme(listed: Manifest, contents: Contents) -> str:
         "Sites": _table(("Site", "Origins when its skills were taught"), sites),
         "Demonstrations": _table(("Name", "Site", "Made by", "Steps", "Frames"), demos),
         "Protocols": _table(("Name", "Summary"), ((p.name, p.summary) for p in contents.protocols)),
+        "Applets": _table(
+            ("Name", "What it is"), ((a.name, a.description) for a in contents.applets)
+        ),
         "Experiments": "\n\n".join(_experiments(contents)),
         "What it includes": "\n".join(f"- {_inert(line)}" for line in listed.includes),
         "What was left out": "\n".join(f"- {_inert(line)}" for line in listed.left_out),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
+from skilllab.core.applet import Applet
 from skilllab.core.demo import Demo
 from skilllab.core.errors import UsageError
 from skilllab.core.experiment import Experiment
@@ -11,7 +12,7 @@ from skilllab.core.protocol import Protocol
 from skilllab.core.skill import Skill
 from skilllab.sharing.contents import Contents, Kit, with_used
 from skilllab.store import Workspace
-from skilllab.store.publications import Suites
+from skilllab.store.publications import Publications, Suites
 from skilllab.store.shelf import missing
 
 V = TypeVar("V")
@@ -20,17 +21,18 @@ Some: TypeAlias = Iterable[V | str] | V | str | None
 
 @dataclass(frozen=True)
 class Selection:
-    """With none of the four given, everything."""
+    """With none of the five given, everything."""
 
     skills: Some[Skill] = None
     demos: Some[Demo] = None
     protocols: Some[Protocol] = None
     experiments: Some[Experiment] = None
+    applets: Some[Applet] = None
     runs: bool = True
 
     def gather(self, workspace: Workspace) -> Contents:
         """In an order that does not depend on when each was made."""
-        choices = self.skills, self.demos, self.protocols, self.experiments
+        choices = self.skills, self.demos, self.protocols, self.experiments, self.applets
         everything = all(choice is None for choice in choices)
 
         def chosen(given: Any, kind: type[V], stored: Mapping[str, V]) -> list[V]:
@@ -48,6 +50,10 @@ class Selection:
             demos=_as_taught(demos, skills),
             protocols=_by_name(chosen(self.protocols, Protocol, workspace.protocols)),
         )
+        in_use = _applets_in_use(workspace)
+        homes = {name: in_use[name] for name in contents.sites & in_use.keys()}
+        applets = homes | {each.name: each for each in chosen(self.applets, Applet, in_use)}
+        contents.applets = _by_name(list(applets.values()))
         if not self.runs:
             return contents
         names = {skill.name for skill in asked}, {each.name for each in experiments}
@@ -78,6 +84,12 @@ def _values(given: Any, kind: type[V], stored: Mapping[str, V]) -> list[V]:
             raise missing(noun, each, list(stored))
         values.append(stored[each] if isinstance(each, str) else each)
     return values
+
+
+def _applets_in_use(workspace: Workspace) -> dict[str, Applet]:
+    """As for a site, a name means the published version, or else the newest."""
+    published = Publications(workspace, "applet").editions()
+    return dict(workspace.applets) | {each.name: Applet(**each.content) for each in published}
 
 
 def _of_arms(experiments: Iterable[Experiment], workspace: Workspace) -> list[Skill]:

@@ -1,5 +1,6 @@
 """Writing applets: create, read, revise, test, and ask to publish."""
 
+from functools import partial
 from typing import Annotated, Literal, TypeAlias
 
 from skilllab.applets.author import guide
@@ -10,7 +11,7 @@ from skilllab.serve.client import Client
 from skilllab.serve.consent import filed
 from skilllab.serve.operation import PAGE, Limit, Offset, Reply, field, paged, reads, writes
 from skilllab.serve.operations.teaching import report_of
-from skilllab.serve.proposals import check_name
+from skilllab.serve.proposals import keep_applet
 
 Name: TypeAlias = Annotated[str, "A name from list_applets."]
 Objects: TypeAlias = list[dict[str, Json]]
@@ -54,14 +55,11 @@ def create_applet(
     state: dict[str, Json] | None = None,
     suite: Objects | None = None,
 ) -> Reply:
-    """Saves a draft applet, with fields as get_applet_guide says. An existing name gets a new
-    version. Nothing published changes. Returns its name and version."""
-    check_name(client, name, "applet")
+    """Saves a draft applet, with fields as get_applet_guide says. An existing name is revised, as
+    by revise_applet. Returns its name and version."""
     source = {"description": description, "html": html, "css": css, "js": js, "logic": logic}
-    made = client.lab.create_applet(
-        name, **source, **_given(actions=actions, state=state, suite=suite)
-    )
-    return _summary(client, made)
+    made = Applet(name, **source, **_given(actions=actions, state=state, suite=suite))
+    return keep_applet(client, made, partial(_summary, client))
 
 
 @writes
@@ -75,12 +73,12 @@ def revise_applet(
         dict[str, Json] | None, "Whole fields of create_applet, such as {logic, suite}."
     ] = None,
 ) -> Reply:
-    """Saves a new draft version of an applet. Nothing published changes. Returns its version."""
+    """Saves a new draft version of an applet. Nothing published changes. Returns its version, or
+    for a person's applet maybe {status: pending, request_id}."""
     found = _found(client, applet)
     with field("replace"):
-        found = found.changed((), **(replace or {}) | {"authorship": found.authorship})
-    check_name(client, found.name, "applet")
-    return _summary(client, client.lab.revise_applet(found, edits or ()))
+        found = found.changed((), **replace or {})
+    return keep_applet(client, found.changed(edits or ()), partial(_summary, client))
 
 
 @writes
