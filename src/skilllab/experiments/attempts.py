@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 from skilllab.browser.signal import Signal
 from skilllab.core.action import Action
 from skilllab.core.demo import Demo, secret_mark
-from skilllab.core.errors import StepError
+from skilllab.core.errors import SetupError, StepError, StoreError
 from skilllab.core.run import Run
 from skilllab.core.screen import Snapshot
 from skilllab.core.screen.labels import called
@@ -119,7 +119,7 @@ class FunctionAttempt(Attempt):
             answer = to_jsonable_python(
                 output.output if isinstance(output, Run) else output, fallback=repr
             )
-        except StepError:
+        except (StepError, SetupError, StoreError):
             raise
         except Exception as error:
             raise StepError("crashed", explained(error)) from None

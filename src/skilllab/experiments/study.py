@@ -126,7 +126,7 @@ class Study(ClaimedBatch):
             return False
         # A function can write by means that leave no step, and an arm that broke kept none.
         is_function = self.plan.arms[self.plan.slots[place].trial.arm].kind == "function"
-        return bool(last.wrote or is_function or last.cause == "arm_error")
+        return bool(last.wrote or is_function or last.cause == "harness_error")
 
     def _is_real(self, place: int) -> bool:
         return not self._site(place).sandbox

@@ -20,13 +20,17 @@ from skilllab.experiments.bench import Bench, Live
 from skilllab.experiments.callbacks import Callback, explained
 from skilllab.experiments.limits import Pace
 from skilllab.experiments.task import Episode, Task, verdict_of
-from skilllab.runtime.attempt import EVIDENCE_SECONDS, safe_picture
+from skilllab.runtime.attempt import safe_picture, time_for_evidence
 from skilllab.runtime.secrets import secret_arguments
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.stage import seeded
 
 TASK_SECONDS = 600
 """For each of a task's set-up, check and teardown."""
+MISSES = (AssertionError, StepError, IndexError)
+"""What a check raises when something is not as it should be, or is not there."""
+STUMBLES = (TypeError, AttributeError, ValueError, KeyError)
+"""After a run that went well, these are more likely the check's own fault."""
 
 
 class Slot(NamedTuple):
@@ -94,7 +98,7 @@ class Proceedings:
                 stack.push_async_callback(self._tear_down)
                 episode, opened_at = await self._set_up(self._session)
                 self._found |= {"goal": episode.goal, "given": arm.given_in(episode)}
-                phase = "arm_error"
+                phase = "harness_error"
                 setting = Setting(self._bench, self._session, episode, timeout, pace, opened_at)
                 self._run = run = await self._attempt(arm, setting)
                 phase = "check_error"
@@ -144,17 +148,14 @@ class Proceedings:
             return self._slot.unmade(self._site, setting.session.mask(Failure.of(error)))
 
     async def _judge(self, session: Session, run: Run) -> None:
-        """A check that stops on the page that an arm left, or for want of an answer, fails it."""
+        """A check that trips over what an arm has left, or has failed to give, fails that arm."""
         self._facts["answer"] = run.output
         if session.context.prompts.dialog:
             session.context.prompts.answer(False, None)
         try:
             said = await self._call(self._task.check)
         except Exception as error:
-            lacks_answer = run.error is not None and self._task.check.wants("answer")
-            is_failure = isinstance(error, AssertionError | StepError) or (
-                lacks_answer and isinstance(error, TypeError | AttributeError | ValueError)
-            )
+            is_failure = isinstance(error, MISSES) or (run.error and isinstance(error, STUMBLES))
             if not is_failure or getattr(error, "code", None) == "browser_crashed":
                 raise
             success, remark = False, explained(error)
@@ -162,11 +163,14 @@ class Proceedings:
             success, remark = verdict_of(False if run.error and said is None else said), ""
         if not (success or run.screenshot):
             with suppress(StepError, Gone, ProtocolError, TimeoutError):
-                picture = await asyncio.wait_for(safe_picture(session), EVIDENCE_SECONDS)
+                async with time_for_evidence(run.error):
+                    picture = await safe_picture(session)
                 self._run = run.model_copy(update={"screenshot": picture})
         if not (success or session.context.chromium.alive):
             raise StepError("browser_crashed", "The browser crashed.")
         cause = None if success else run.error.code if run.error else "wrong"
+        if run.error and cause == "crashed":  # its own code raised, which is no excuse
+            cause, remark = "arm_error", run.error.message
         self._found |= {"success": success, "cause": cause, "remark": remark}
 
     async def _tear_down(self) -> None:
@@ -201,8 +205,6 @@ class Proceedings:
                 is_crash = self._task.login is not None
             case "navigation_failed":
                 is_crash = not run.steps
-            case "crashed":
-                return "arm_error"
             case code:
                 is_crash = code == "browser_crashed"
         return error.code if is_crash else None
