@@ -1,6 +1,7 @@
 """Runs that need a person's leave, started in the background so that a test can decide."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from providers import StandIn, call, finish
 
@@ -38,10 +39,9 @@ class Errand:
         return self.fake.heard[-1].results
 
 
-def call_for(lab, asker, skill, inputs, page=None, **settings):
+def call_for(lab, asker, skill, inputs, page=None):
     """Starts a skill as a page's script or an outside client would. Gives the future run."""
     on = page and page.session
     order = wait(lab._stage.order(skill.start, 60, None, None, None, on))
-    attempt = SkillAttempt(order, skill, inputs)
-    vars(attempt).update(settings, asker=asker)
+    attempt = SkillAttempt(replace(order, asker=asker), skill, inputs)
     return submit(lab._stage.run(attempt, on))

@@ -107,14 +107,15 @@ def test_what_was_sent_stands_even_where_storage_is_restored(basket):
 
 
 @pytest.mark.parametrize(
-    ("path", "outcome"), [("/cart/addItem", "partly done"), ("/addresses", "restored")]
+    ("path", "outcome"),
+    [("/cart/addItem", "partly done"), ("/basket", "not restored"), ("/search", "restored")],
 )
-def test_a_get_is_listed_as_a_write_or_named_as_a_read(basket, path, outcome):
+def test_no_rollback_is_claimed_past_a_get_that_may_have_written(basket, path, outcome):
     page, fail = basket
     page.evaluate(f"void (window.also = () => fetch('{path}?item=tea'))")
     run = fail()
-    assert run.rollback.outcome == outcome
-    assert f"GET {path}" in f"{run.error} {run.rollback.detail}"
+    assert (run.rollback.outcome, page.evaluate("items")) == (outcome, ["Tea"])
+    assert (f"GET {path}" in f"{run.error} {run.rollback.detail}") == (outcome != "restored")
 
 
 @pytest.mark.parametrize("set_state", ["() => {}", "() => { throw new Error('No') }"])

@@ -1,8 +1,8 @@
 """The two ways in which an agent runs: towards a goal, and after a skill that has failed."""
 
 import asyncio
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from skilllab.agents.agent import Agent
 from skilllab.agents.loop import Loop
@@ -30,28 +30,39 @@ class Crew:
 
     agent: Agent
     homes: Mapping[str, str]
+    sandboxes: Collection[str] = ()
+    """The origins among those that are disposable."""
 
     def join(self, attempt: Attempt) -> Loop:
-        """Extends an attempt by the secrets and origins that the agent's skills need."""
+        """Extends an attempt by the secrets and origins that the agent's skills need.
+
+        An agent that can then leave its sandbox for a real site is no longer in one.
+        """
         agent, skills = self.agent, self.agent.skills
         granted = tuple(dict.fromkeys((*attempt.secrets, *agent.secrets)))
         attempt.secrets = (*granted, *(name for skill in skills for name in skill.secrets))
         attempt.origins += tuple(map(origin_of, self.homes.values()))
         attempt.origins += tuple(origin for skill in skills for origin in skill.origins)
+        order, site = attempt.order, attempt.order.site
+        harmless = {*map(origin_of, (site.url, *site.origins)), *self.sandboxes}
+        if not harmless.issuperset(origin_of(order.remap.get(o, o)) for o in attempt.origins):
+            attempt.order = replace(order, site=site.model_copy(update={"sandbox": False}))
         return Loop(agent, attempt, self.homes, granted)
 
 
 class AgentAttempt(Attempt):
-    caller = "agent"
-    pictured = True
-
     def __init__(self, order: Order, crew: Crew, inputs: Mapping[str, Json], record: bool) -> None:
         agent, secrets = crew.agent, secret_arguments(None, inputs)
         super().__init__(order, agent.name, agent.version, inputs, secrets.keys() & inputs, ())
-        self.records, self.goal = record, str(inputs["goal"])[:GOAL_LIMIT]
+        self.goal, self.pictured = str(inputs["goal"])[:GOAL_LIMIT], True
+        self._records = record
         self._nested = secrets
         self._loop = crew.join(self)
         self._demo: Demo | None = None
+
+    @property
+    def needs_watching(self) -> bool:
+        return self._records or self.order.gates("agent")
 
     @property
     def input_schema(self) -> dict[str, Json]:
@@ -65,7 +76,7 @@ class AgentAttempt(Attempt):
         hidden = {"goal", *self.secrets} - set(self._loop.granted)
         given = {name: value for name, value in self.inputs.items() if name not in hidden}
         told = task(self.mask(goal), _marked(self, given))
-        if not self.records:
+        if not self._records:
             return await self._loop.pursue(session, told)
         await session.start_recording(goal, given, made_by="agent", secrets=self._loop.granted)
         try:
@@ -83,14 +94,16 @@ class AgentAttempt(Attempt):
 class Takeover(SkillAttempt):
     """Runs a skill, and hands the page to an agent if a step finds it changed."""
 
-    records = True
-
     def __init__(self, order: Order, crew: Crew, skill: Skill, inputs: Mapping[str, Json]) -> None:
         super().__init__(order, skill, inputs)
         self._loop = crew.join(self)
         self._failure: Failure | None = None
         self._demo: Demo | None = None
         self._steps_by_skill = 0
+
+    @property
+    def needs_watching(self) -> bool:
+        return True
 
     @property
     def input_schema(self) -> dict[str, Json]:

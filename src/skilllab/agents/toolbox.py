@@ -19,6 +19,7 @@ from skilllab.core.values import Json
 from skilllab.core.world import Stale
 from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.guard import Operation, Pending
+from skilllab.runtime.runner import use_of
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.world import LiveWorld
@@ -109,11 +110,12 @@ class Toolbox:
         except Pending as pending:
             return self.data(pending.answer)
         finally:
-            self._has_waited |= bool(self.attempt.guard and self.attempt.guard.pending)
+            self._has_waited |= bool(self.attempt.oversight.pending)
 
     async def _await(self, arguments: dict[str, Json]) -> str:
-        assert self.attempt.guard
-        return self.data(await self.attempt.guard.outcome(arguments["request_id"]))
+        guard = self.attempt.oversight.guard
+        assert guard
+        return self.data(await guard.outcome(arguments["request_id"]))
 
     async def _operate(self, perform: Callable[[LiveWorld], Awaitable[Json]], late: str) -> Json:
         """One call or action, under a time limit that leaves out any wait for the person."""
@@ -125,7 +127,7 @@ class Toolbox:
             except TimeoutError:
                 raise StepError("timeout", late) from None
 
-        return await self.attempt.operate(Operation(bounded), self._world())
+        return await self.attempt.oversight.operate(Operation(bounded), self._world())
 
     async def _load(self, protocol: Protocol, _: dict[str, Json]) -> str:
         call = Call(
@@ -154,22 +156,21 @@ class Toolbox:
         return cut(self.attempt.mask(text + note))
 
     async def _run(self, skill: Skill, arguments: dict[str, Json]) -> str:
-        home = self.homes[skill.name]
-        is_waiting = self.attempt.guard and self.attempt.guard.pending
-        if place(self.session.context.tab.main.url) != place(home) and not is_waiting:
+        home, oversight = self.homes[skill.name], self.attempt.oversight
+        if place(self.session.context.tab.main.url) != place(home) and not oversight.pending:
             going = self.attempt.world("user", TIMEOUT_SECONDS)  # the user gave this address
             await going.look()
             await going.act(Action(verb="goto", value=home))
         secrets = {name: self.attempt.inputs[name] for name in skill.secrets}
-        world = self._world()
+        use, world = use_of(skill, arguments | secrets, self.attempt.order), self._world()
         try:
-            output = await self.attempt.use(skill, arguments | secrets, world)
+            output = await oversight.operate(use, world)
         except Pending:
             raise
         except StepError as error:
             done = "; ".join(str(self.attempt.mask(s)) for s in world.steps if not s.error)
             so_far = f"Done so far: {done or 'nothing'}."
-            if world.steps and self.attempt.journal.is_undone:
+            if world.steps and oversight.journal.is_undone:
                 so_far = "What it had done was undone."
             message = f"Stopped at step {error.step}: {error.message} {so_far}"
             raise StepError(error.code, message) from None

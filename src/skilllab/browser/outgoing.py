@@ -9,10 +9,19 @@ from urllib.parse import parse_qsl, urlsplit
 
 from skilllab.browser.protocol import Message
 from skilllab.core.decision import Outgoing
+from skilllab.core.sending import BODY, MESSAGE, READING_METHODS
 from skilllab.core.values import Json
 
-READING_METHODS = ("GET", "HEAD", "OPTIONS")
+ASKED_FOR = ("Document", "XHR", "Fetch")
+"""The kinds of request by which a GET can be a write."""
 TEXT_LIMIT = 20_000
+
+
+def is_deliberate(paused: Message) -> bool:
+    """Unlike the GET for an image or a script, or one to which a server has redirected."""
+    if paused["request"]["method"] not in READING_METHODS:
+        return True
+    return paused["resourceType"] in ASKED_FOR and "redirectedRequestId" not in paused
 
 
 def body_of(request: Message) -> bytes:
@@ -25,6 +34,11 @@ def outgoing(request: Message) -> Outgoing:
     pairs = (*parse_qsl(address.query, keep_blank_values=True), *_body_fields(request))
     url = address._replace(query="", netloc=address.netloc.rpartition("@")[2]).geturl()
     return Outgoing(method=request["method"], url=url, fields=grouped(pairs))
+
+
+def socket_message(url: str, text: str) -> Outgoing:
+    fields = grouped(_plain_fields(text.encode(errors="replace"), ""))
+    return Outgoing(method=MESSAGE, url=url.partition("?")[0], fields=fields)
 
 
 def grouped(pairs: Iterable[tuple[str, Json]]) -> dict[str, Json]:
@@ -55,10 +69,10 @@ def _plain_fields(body: bytes, kind: str) -> Iterable[tuple[str, Json]]:
     with suppress(ValueError, RecursionError):  # pages send JSON under any type
         data = json.loads(body, parse_constant=str)
         json.dumps(data, ensure_ascii=False).encode()
-        return data.items() if isinstance(data, dict) else [("(body)", data)]
+        return data.items() if isinstance(data, dict) else [(BODY, data)]
     if kind.startswith("application/x-www-form-urlencoded"):
         return parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
-    return [("(body)", _text(body))]
+    return [(BODY, _text(body))]
 
 
 def _text(content: bytes) -> str:

@@ -1,27 +1,26 @@
 """The modules of inpage/, joined into the scripts that Chromium runs in each document."""
 
-import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
+
+from skilllab.javascript import linked
 
 WORLD = "skilllab"
 """The isolated world that holds our code. A page cannot see into it."""
 BINDING = "tellLab"
 SETTLE = "globalThis[Symbol.for('skilllab.settle')]"
 """The function that settle.js leaves in the page's world."""
-MODULE_SYNTAX = re.compile(r"^import [^;]*;$|^export ", re.MULTILINE)
 
 
 def _joined(*names: str) -> str:
-    folder = files("skilllab.browser") / "inpage"
-    sources = ((folder / f"{name}.js").read_text(encoding="utf-8") for name in names)
-    return '"use strict";' + MODULE_SYNTAX.sub("", "\n".join(sources))
+    folder = Path(__file__).parent / "inpage"
+    return '"use strict";' + linked(*(folder / f"{name}.js" for name in names))
 
 
 @cache
 def page_world() -> str:
     """The one script that must run beside the page's own."""
-    return f"{SETTLE} || (() => {{{_joined('activity', 'requests', 'settle')}}})()"
+    return f"{SETTLE} || (() => {{{_joined('activity', 'requests', 'messages', 'settle')}}})()"
 
 
 @cache

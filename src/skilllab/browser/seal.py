@@ -11,10 +11,11 @@ from typing import Self
 from urllib.parse import unquote, urldefrag, urlsplit
 
 from skilllab.browser.courier import Courier, fulfilment
-from skilllab.browser.outgoing import READING_METHODS, outgoing
+from skilllab.browser.outgoing import is_deliberate, outgoing
 from skilllab.browser.protocol import Connection, Message
 from skilllab.browser.received import Received
 from skilllab.core.decision import Outgoing
+from skilllab.core.sending import may_write
 
 DECORATION = ("Font", "Stylesheet", "Media", "Image", "Manifest", "TextTrack")
 """Kinds of request that a page makes in order to look right."""
@@ -32,11 +33,11 @@ class Seal:
         self.passes: list[str] = []
         """Requests pass if their address begins with one of these."""
         self.is_reading = False
-        """So that a page can load, requests with a reading method pass too."""
+        """So that a page can load, requests that seem to read pass too."""
         self.original: Received | None = None
         """For a copy of a page: what that was sent, which answers in the servers' place."""
         self.written: list[Outgoing] = []
-        """What passed with a writing method."""
+        """The writes among those that passed."""
         self.refused: list[Outgoing] = []
         """What was stopped once reading had ended, and any socket. Decoration is left out."""
         self.refused_early: list[Outgoing] = []
@@ -66,16 +67,18 @@ class Seal:
         headers = [("Content-Type", "text/html; charset=utf-8")]
         self._supplied[urldefrag(url).url] = fulfilment(200, headers, html.encode())
 
-    async def answer(self, request: Message, kind: str) -> Message | None:
+    async def answer(self, paused: Message) -> Message | None:
         """A response, or None. What was read before is given again, so a page can be reloaded."""
-        url, reads = request["url"], request["method"] in READING_METHODS
+        request, kind = paused["request"], paused["resourceType"]
+        url, sent = request["url"], outgoing(request)
+        reads = not (is_deliberate(paused) and may_write(sent, is_page=kind == "Document"))
         if kind == "Document" and url in self._supplied:
             return self._supplied.pop(url)
         if url.startswith(tuple(self.passes)) and ".." not in unquote(url):
             if not reads:
-                self.written.append(outgoing(request))
+                self.written.append(sent)
             return await self._courier.carry(request)
-        if reads and self.is_reading:
+        if self.is_reading and (reads or (self.original and request["method"] == "GET")):
             response = await self._load(request)
             if response and request["method"] == "GET":
                 self._read[url] = response
@@ -83,7 +86,7 @@ class Seal:
         if request["method"] == "GET" and url in self._read:
             return self._read[url]
         if kind not in DECORATION:
-            _note(self.refused_early if self.is_reading else self.refused, outgoing(request))
+            _note(self.refused_early if self.is_reading else self.refused, sent)
         return None
 
     def end(self) -> None:

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from skilllab.browser.outgoing import READING_METHODS, outgoing
+from skilllab.browser.outgoing import ASKED_FOR, is_deliberate, outgoing
 from skilllab.browser.protocol import Channel, Message
 from skilllab.browser.seal import Seal
 from skilllab.browser.signal import Signal
 from skilllab.browser.tab import Tab
 from skilllab.core.decision import Outgoing
 
-MAY_WRITE = ("Document", "XHR", "Fetch", "Ping", "Other")
+MAY_WRITE = (*ASKED_FOR, "Ping", "Other")
 ANSWER_SECONDS = 30
 
 
@@ -23,10 +23,8 @@ class Watch:
 
     lets_tab_go: Callable[[str], bool]
     """Is put each navigation of a tab, redirects included."""
-    lets_write: Callable[[Outgoing], bool | Awaitable[bool]] | None = None
-    """Is put each request with a writing method, which waits for the answer."""
-    fetches: Callable[[Outgoing], None] | None = None
-    """With `lets_write`, is told of each GET that a script sends."""
+    lets_send: Callable[[Outgoing, bool], bool | Awaitable[bool]] | None = None
+    """Is put each request that a page chose to send, and whether it is a navigation."""
     held: set[str] = field(default_factory=set)
     """Requests that were made to wait, until they are refused or their response comes."""
 
@@ -74,7 +72,7 @@ class Traffic:
             self._intercept(tab, channel)
 
     def _intercept(self, tab: Tab | None, channel: Channel) -> None:
-        if any(watch.lets_write for watch in self._watches):
+        if any(watch.lets_send for watch in self._watches):
             channel.send("Fetch.enable", patterns=[{"resourceType": kind} for kind in MAY_WRITE])
         elif self._watches and tab and channel is tab.channel:
             channel.send("Fetch.enable", patterns=[{"resourceType": "Document"}])
@@ -90,11 +88,9 @@ class Traffic:
             watch.lets_tab_go(request["url"]) for watch in self._watches
         ):
             return self._drop(channel, event)
-        if request["method"] == "GET" and event["resourceType"] in ("XHR", "Fetch"):
-            for fetches in filter(None, (watch.fetches for watch in self._watches)):
-                fetches(outgoing(request))
-        for watch in self._watches if request["method"] not in READING_METHODS else ():
-            verdict = watch.lets_write(outgoing(request)) if watch.lets_write else True
+        is_page = event["resourceType"] == "Document"
+        for watch in self._watches if is_deliberate(event) else ():
+            verdict = not watch.lets_send or watch.lets_send(outgoing(request), is_page)
             if verdict is False:
                 return self._drop(channel, event)
             if verdict is not True:
@@ -124,7 +120,7 @@ class Traffic:
 
     async def _answer(self, seal: Seal, channel: Channel, event: Message) -> None:
         name = event["requestId"]
-        if response := await seal.answer(event["request"], event["resourceType"]):
+        if response := await seal.answer(event):
             channel.send("Fetch.fulfillRequest", requestId=name, **response)
         else:
             self._drop(channel, event)

@@ -29,7 +29,7 @@ class Account:
         await storage.apply_login(self._context, self._held)
 
     async def save(self, name: str) -> None:
-        self._held = await self._read()
+        self._held = await storage.with_databases(self._context, await self._read())
         self._logins.save(name, self._held)
         self.name = name
 

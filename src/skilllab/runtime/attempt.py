@@ -6,49 +6,37 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import AsyncExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from skilllab.browser.protocol import Gone, ProtocolError
-from skilllab.browser.traffic import Watch
 from skilllab.core.demo import Step
 from skilllab.core.errors import StepError
-from skilllab.core.program.evaluator import evaluate
 from skilllab.core.run import Failure, Run
-from skilllab.core.skill import Skill
 from skilllab.core.tool import Caller
 from skilllab.core.values import Json
 from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.clock import Clock
 from skilllab.runtime.diagnosis import diagnosed, login_required, page_says
-from skilllab.runtime.guard import Guard, Operation
+from skilllab.runtime.guard import nobody_to_ask
 from skilllab.runtime.inputs import secret_for, storable
-from skilllab.runtime.journal import Journal
 from skilllab.runtime.order import Order
 from skilllab.runtime.oversight import Oversight
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.secrets import Mask, by_value
-from skilllab.runtime.session import TIMEOUT_SECONDS, Activity, Session
+from skilllab.runtime.session import Activity, Session
 from skilllab.runtime.world import LiveWorld
 
-EVIDENCE_SECONDS = 1
+EVIDENCE_SECONDS = 10
+OVERTIME_SECONDS = 1
+"""For the evidence of a run that is out of time, whose page may have hung."""
 
 
 class Attempt(ABC):
     """Makes a Run of whatever happens."""
 
-    records = False
-    """Whether it needs a context in which a demonstration can be recorded."""
-    pictured = False
-    """Whether the run keeps a picture of its last page even when it succeeds."""
-    caller: Caller = "skill"
-    """Who decides its steps."""
-    asker: str | None = None
-    """Who started it, if not the user. Its writes are then put to the person, as an agent's are."""
-    always_asks = False
-    """It needs the person's leave even to read, and even in a sandbox."""
-    goal = ""
-    make_guard: Callable[["Attempt"], Guard] | None = None
-    _oversight: Oversight
+    oversight: Oversight
+    """There once it has a session."""
 
     def __init__(
         self,
@@ -60,8 +48,6 @@ class Attempt(ABC):
         origins: Iterable[str],
     ) -> None:
         self.id = uuid.uuid4().hex[:16]
-        self.lessee = self.id
-        """To whom a lease granted on one of its cards belongs."""
         self.order = order
         self.name = name
         self.version = version
@@ -69,12 +55,13 @@ class Attempt(ABC):
         self.secrets = tuple(secrets)
         """The names of the inputs that are secret."""
         self.origins = (order.site.origin, *order.site.origins, *origins)
+        self.goal = ""
+        self.pictured = False
+        """Whether the run keeps a picture of its last page even when it succeeds."""
         self.session: Session | None = None
         self.bounds: Bounds | None = None
         self.clock = Clock()
         self.frames: dict[int, bytes] = {}
-        self.lingering: asyncio.Task[None] | None = None
-        """Sees to an operation that still waited for the person when the run ended."""
         self._worlds: list[LiveWorld] = []
         self._stopped = False
 
@@ -95,79 +82,41 @@ class Attempt(ABC):
         return [step for world in self._worlds for step in world.steps]
 
     @property
-    def journal(self) -> Journal:
-        return self._oversight.journal
+    def needs_watching(self) -> bool:
+        """Whether its context must keep what a recording or a rehearsal takes."""
+        return self.order.gates("skill")
 
     @property
-    def guard(self) -> Guard | None:
-        return self._oversight.guard if self.session else None
+    def lingering(self) -> asyncio.Task[None] | None:
+        """What keeps its page in use after the run has ended."""
+        return self.oversight.lingering if self.session else None
 
-    @property
-    def request_id(self) -> str | None:
-        """That of its first card, which ends as the operation that it is for does."""
-        return self.guard.first_request if self.guard else None
-
-    @property
-    def is_waiting(self) -> bool:
-        return self.clock.is_stopped
-
-    @property
-    def may_ask(self) -> bool:
-        return self.always_asks or self.is_gated(self.caller)
-
-    def is_gated(self, caller: Caller) -> bool:
-        is_others = caller == "agent" or (caller != "user" and self.asker is not None)
-        sites = (self.order.site, *([self.session.site] if self.session else []))
-        return is_others and not (all(site.sandbox for site in sites) or self.order.dry)
+    records = False
+    may_ask = property(lambda self: self.needs_watching)
 
     def world(self, caller: Caller, timeout: float) -> LiveWorld:
         """A way to act on the page within bounds. Its steps follow those of earlier ones."""
         assert self.session and self.bounds
         world = self.session.world(caller, timeout, self.bounds, submit=True)
-        world.clock, world.oversight = self.clock, self._oversight
+        world.clock, world.oversight = self.clock, self.oversight
         self._worlds.append(world)
         return world
 
-    async def operate(self, operation: Operation, world: LiveWorld) -> Json:
-        """Does it, with the person's leave where that is needed. An agent may get `Pending`."""
-        caller, oversight = world.gate.caller, self._oversight
-        if not (operation.always_asks or self.is_gated(caller)):
-            return await operation.perform(world)
-        if self.make_guard is None:
-            raise StepError("unapproved", "Nobody can be asked here. Run it in a sandbox.")
-        oversight.guard = oversight.guard or self.make_guard(self)
-        oversight.guarded.add(world)
-        return await oversight.guard.operate(operation, world, patient=caller != "agent")
-
-    async def use(
-        self,
-        skill: Skill,
-        inputs: Mapping[str, Json],
-        world: LiveWorld | None = None,
-        *,
-        always_asks: bool = False,
-    ) -> Json:
-        """A skill's output, once the page has come to rest. Without a world, an agent runs it."""
-
-        async def perform(world: LiveWorld) -> Json:
-            output = await evaluate(skill.program, inputs, world, skills=self.order.skills)
-            if not world.gate.screen.context.closed:
-                await world.settle()
-            return output
-
-        operation = Operation(perform, skill, inputs, always_asks)
-        return await self.operate(operation, world or self.world("agent", TIMEOUT_SECONDS))
-
-    def fresh_bounds(self) -> Bounds:
-        assert self.session
-        return Bounds((*self.origins, *self.session.account.origins), self.order.remap, self.inputs)
+    def bounds_in(self, session: Session) -> Bounds:
+        return Bounds((*self.origins, *session.account.origins), self.order.remap, self.inputs)
 
     def mask(self, data: Any) -> Any:
         if self.session:
             return self.session.mask(data)
         return Mask(by_value(self._secret_inputs()))(data)
 
-    async def run(self, take_session: Callable[[], Awaitable[Session]], *, fresh: bool) -> Run:
+    async def run(
+        self,
+        take_session: Callable[[], Awaitable[Session]],
+        make_guard: Any = None,
+        *,
+        fresh: bool,
+    ) -> Run:
         """Runs in a session, which goes to the start address first if it is fresh."""
         order, output, error = self.order, None, None
         started, began = datetime.now(UTC), self.clock.now()
@@ -177,13 +126,20 @@ class Attempt(ABC):
                 self._complete_inputs()
                 async with self.clock.timeout(order.timeout) as deadline:
                     session = await take_session()
-                    self._oversight = Oversight(Journal(session), self.is_gated)
+                    self.bounds = bounds = self.bounds_in(session)
+                    self.oversight = Oversight(
+                        order,
+                        session,
+                        bounds,
+                        partial(make_guard or self.make_guard or nobody_to_ask, self),
+                    )
                     self.session = session
                     session.keep_secret(self._secret_inputs())
                     began = self.clock.now()
                     await turn.enter_async_context(session.running)
                     with self._stoppable(session, deadline):
-                        output = await self._within_bounds(session, fresh)
+                        work = partial(self._within_bounds, session, bounds, fresh)
+                        output = await self.oversight.over(work)
             except TimeoutError:
                 error = StepError("timeout", f"The run took more than its {order.timeout:g} s.")
                 error = StepError("stopped", "The run was stopped.") if self._stopped else error
@@ -194,7 +150,7 @@ class Attempt(ABC):
             if self.session and not self.lingering:
                 if error or self.pictured:
                     error, screenshot = await self._evidence(self.session, error)
-                if error and (rollback := await self.journal.account()):
+                if error and (rollback := await self.oversight.journal.account()):
                     error.message = rollback.added_to(error.message)
         run = Run(
             id=self.id,
@@ -240,39 +196,19 @@ class Attempt(ABC):
             session.activity = session.attempt = None
             session.changed.emit()
 
-    async def _within_bounds(self, session: Session, fresh: bool) -> Json:
-        context, oversight = session.context, self._oversight
-        self.bounds = bounds = self.fresh_bounds()
+    async def _within_bounds(self, session: Session, bounds: Bounds, fresh: bool) -> Json:
         if session.site.origin != self.order.site.origin:
-            bounds.check_address(context.tab.main.url)
-        watch = Watch(bounds.lets_tab_go)
-        if self.journal.is_kept:
-            watch.lets_write, watch.fetches = oversight.lets_write, self.journal.note_fetch
-        async with AsyncExitStack() as watching:
-            watching.callback(context.prompts.forget_answers)
-            watching.enter_context(context.traffic.watched(watch))
-            watching.push_async_callback(oversight.close)
-            if fresh:
-                await self._go_to_start(session, bounds)
-            try:
-                output = await self.perform(session)
-            except StepError:
-                if not (self.guard and self.guard.pending):
-                    raise
-            if self.guard and (pending := self.guard.pending):
-                watch.lets_tab_go = lambda url: not self.journal.is_acting or bounds.allows(url)
-                self.lingering = asyncio.create_task(_linger(self.guard, watching.pop_all()))
-                raise pending
-            if self.guard:
-                await self.guard.drain()
-        return output
+            bounds.check_address(session.context.tab.main.url)
+        if fresh:
+            await self._go_to_start(session, bounds)
+        return await self.perform(session)
 
     async def _evidence(
         self, session: Session, error: StepError | None
     ) -> tuple[StepError | None, bytes | None]:
         screenshot = None
         with suppress(StepError, Gone, ProtocolError, TimeoutError):
-            async with asyncio.timeout(EVIDENCE_SECONDS):
+            async with time_for_evidence(error):
                 if error and not session.closed:
                     error = await diagnosed(self, session, error)
                 screenshot = await safe_picture(session)
@@ -296,13 +232,13 @@ class Attempt(ABC):
                 raise
 
 
+def time_for_evidence(error: StepError | Failure | None) -> asyncio.Timeout:
+    is_late = error and error.code in ("timeout", "stopped")
+    return asyncio.timeout(OVERTIME_SECONDS if is_late else EVIDENCE_SECONDS)
+
+
 async def safe_picture(session: Session) -> bytes | None:
     """A screenshot, unless the page shows a secret."""
     if session.secrets and session.mask.hides(await session.screen.look()):
         return None
     return await session.screencast.screenshot()
-
-
-async def _linger(guard: Guard, watching: AsyncExitStack) -> None:
-    async with watching:
-        await guard.finish()

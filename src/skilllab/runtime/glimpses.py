@@ -15,8 +15,8 @@ def latest_step(session: Session | None) -> str:
     attempt = session and session.attempt
     if not (session and attempt):
         return ""
-    if attempt.is_waiting:
-        return "Waiting for approval" if attempt.may_ask else "Waiting for its turn"
+    if attempt.clock.is_stopped:
+        return "Waiting for approval" if attempt.oversight.guard else "Waiting for its turn"
     said = session.activity and session.activity.latest
     return str(attempt.mask(said or next(reversed(attempt.steps), "")))
 

@@ -47,8 +47,8 @@ class Guard(Protocol):
     async def admit(self, world: LiveWorld, step: Step) -> None:
         """Returns once the step may be made, and raises `StepError` if it may not."""
 
-    def lets_write(self, request: Outgoing) -> bool | Awaitable[bool]:
-        """Whether a request with a writing method may go."""
+    def lets_write(self, request: Outgoing, reader: LiveWorld | None) -> bool | Awaitable[bool]:
+        """Whether a request that may write can go. A `reader` sent it from a read-only tool."""
 
     def check(self, world: LiveWorld) -> None:
         """Raises the refusal of a request that the world's last step sent."""
@@ -64,3 +64,8 @@ class Guard(Protocol):
 
     async def close(self) -> None:
         """Withdraws what is pending, and ends the attempt's leases."""
+
+
+def nobody_to_ask(_: object) -> Guard:
+    """Stands in for the maker of guards where there is no desk, as on a cluster's worker."""
+    raise StepError("unapproved", "Nobody can be asked here. Run it in a sandbox.")

@@ -1,46 +1,33 @@
-"""What a run has changed and sent, and undoing it if the run fails."""
+"""What a run has changed and sent, and what of that stands if it fails."""
 
-import asyncio
-import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
-from skilllab.browser import state
-from skilllab.browser.frame import ScriptError
-from skilllab.browser.optin import can_fork, read_state
-from skilllab.core.changes import changes
+from skilllab.browser.state import State
 from skilllab.core.decision import Outgoing
 from skilllab.core.demo import Step
 from skilllab.core.errors import SkillLabError
-from skilllab.core.run import LISTED, Rollback, writes
-from skilllab.core.site import origin_of, path_of
-from skilllab.runtime.secrets import concealed
+from skilllab.core.run import Rollback, writes
+from skilllab.core.sending import MESSAGE, is_doubtful
+from skilllab.runtime.rollback import checkpoint, not_restored, restore
 from skilllab.runtime.session import Session
 
-READ_SECONDS = 2
-RESTORE_SECONDS = 10
-ORDERS = re.compile(
-    r"(?<![a-zA-Z])(?i:add|approve|archive|book|buy|cancel|clear|create|delete|edit|insert|like"
-    r"|mark|move|pay|remove|rename|reserve|reset|save|send|set|submit|toggle|update|vote|write)"
-    r"(?![a-z])"
-)
-"""Words by which the address of a GET shows that it is a write."""
-VERB_FIELDS = ("action", "op", "do", "cmd")
+SHARED = "The page was used during the run, and restoring would undo that too."
 
 
 class Journal:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, sandbox: bool) -> None:
         self.sent: list[Outgoing] = []
         """What its writing steps sent to a server as a write, or down a socket."""
-        self._fetched: dict[str, None] = {}
+        self._doubtful: dict[str, None] = {}
         """The addresses of their other GETs, which may be writes all the same."""
-        self.is_kept = session.is_own or not (session.site.sandbox or session.dry)
+        self.is_kept = session.is_own or not (sandbox or session.dry)
         """A sandbox that nobody has open is thrown away as it is."""
-        self.is_labs_turn = False
+        self._is_labs_turn = False
         """The lab is reading, copying or restoring the state, and that may take requests."""
         self._session = session
         self._context = session.context
-        self._earlier: state.State | None = None
+        self._earlier: State | None = None
         self._made: list[Step] = []
         """The writing steps that a rollback would undo."""
         self._standing: list[Step] = []
@@ -67,7 +54,7 @@ class Journal:
         """Whether what the page sends now is the doing of a step that may write."""
         if self.is_acting:
             return True
-        is_others = self._reading or self.is_labs_turn or self._uses != self._context.uses
+        is_others = self._reading or self._is_labs_turn or self._uses != self._context.uses
         return self._has_acted and not is_others
 
     @asynccontextmanager
@@ -80,7 +67,8 @@ class Journal:
         self._was_shared |= is_between and self._uses != self._context.uses
         if writes(step) and self.is_kept:
             if not self._made:
-                self._earlier, self._was_shared = await self._checkpoint(), False
+                async with self.labs_turn():
+                    self._earlier, self._was_shared = await checkpoint(self._session), False
             self._made.append(step)
         self._has_acted |= not reads
         self._reading += reads
@@ -95,26 +83,25 @@ class Journal:
 
     @asynccontextmanager
     async def labs_turn(self) -> AsyncIterator[None]:
-        was, self.is_labs_turn = self.is_labs_turn, True
+        was, self._is_labs_turn = self._is_labs_turn, True
         try:
             yield
         finally:
-            self.is_labs_turn = was
+            self._is_labs_turn = was
 
-    def note_fetch(self, request: Outgoing) -> None:
-        if not self.answers_for_requests:
-            return
-        verb = next((request.fields[key] for key in VERB_FIELDS if key in request.fields), "")
-        if ORDERS.search(f"{path_of(request.url)} {verb}"):
-            self.sent.append(concealed(request))
-        else:
-            self._fetched[request.url] = None
+    def note_write(self, request: Outgoing) -> None:
+        if request.method != MESSAGE:  # the page tells of each socket that it has used
+            self.sent.append(request)
+
+    def note_fetch(self, request: Outgoing, *, is_page: bool) -> None:
+        if is_doubtful(request, is_page=is_page):
+            self._doubtful[request.url] = None
 
     def keep(self) -> None:
         """What was done so far is not to be undone, since the person approved it as it is."""
         self._standing += self._made
         self._made, self._sent_before, self._last = [], len(self.sent), None
-        self._fetched.clear()
+        self._doubtful.clear()
 
     async def roll_back(self) -> Rollback | None:
         """Undoes what was done since `keep`, as far as can be. None if nothing was."""
@@ -125,11 +112,7 @@ class Journal:
         sent = tuple(self.sent[self._sent_before :])
         self._was_shared |= self._uses != self._context.uses
         async with self.labs_turn():
-            try:
-                rollback = await self._undo(sent)
-            except (SkillLabError, TimeoutError) as error:
-                why = str(error) or "The page did not answer."
-                rollback = Rollback(outcome="not restored", detail=why, sent=sent)
+            rollback = await self._undo(sent)
         self._uses = self._context.uses
         if rollback.sent:
             stands = {"outcome": "partly done", "steps": tuple(map(str, made))}
@@ -152,54 +135,15 @@ class Journal:
     def _note_messages(self) -> None:
         sockets = self._session.screen.sockets
         if self._has_acted:
-            self.sent += [Outgoing(method="SEND", url=url) for url in sockets]
+            self.sent += [Outgoing(method=MESSAGE, url=url) for url in sockets]
         sockets.clear()
 
-    async def _checkpoint(self) -> state.State | None:
-        """Storage matters only on a page that outlives the run."""
-        with suppress(SkillLabError):
-            async with self.labs_turn():
-                if self._session.is_own:
-                    return await state.read(self._context)
-                own = state.State(self._context.tab.main.url, await read_state(self._context))
-                return own if own.opted_in else None
-        return None
-
     async def _undo(self, sent: tuple[Outgoing, ...]) -> Rollback:
-        context, earlier = self._context, self._earlier
-
-        def left(why: str) -> Rollback:
-            return Rollback(outcome="not restored", detail=why, sent=sent)
-
-        if earlier is None:
-            return left("The site offers no state to restore.")
+        if self._earlier is None:
+            return not_restored("The site offers no state to restore.", sent)
         if self._was_shared:
-            return left("The page was used during the run, and restoring would undo that too.")
-        async with asyncio.timeout(READ_SECONDS):
-            with suppress(TimeoutError):  # a request may hang on a page that answers
-                await asyncio.wait_for(self._session.screen.settle(), READ_SECONDS / 2)
-            now = await state.read(context)
-        is_same = now.data == earlier.data and origin_of(now.url) == origin_of(earlier.url)
-        if is_same and not earlier.opted_in:
-            return left("Its storage is as it was, but the site offers no other state to check.")
-        if earlier.stored and not (earlier.stored.stores and earlier.stored.is_whole):
-            return left("Its storage holds more than could be copied.")
-        async with asyncio.timeout(RESTORE_SECONDS):
-            if not is_same:
-                try:
-                    await state.restore(context, earlier)
-                except ScriptError as error:
-                    return left(f"The site refused to restore its state: {error}")
-            if remain := changes(earlier.data, (await state.read(context)).data):
-                rollback = left("The state was put back, but is not as it was.")
-                return rollback.model_copy(update={"remain": tuple(map(concealed, remain))})
-            if await can_fork(context):  # so its state is that of its server
-                sent = tuple(each for each in sent if origin_of(each.url) != origin_of(earlier.url))
-        what = "The site's state" if earlier.opted_in else "The page's storage"
-        gets = "" if earlier.opted_in else ", ".join(map(path_of, list(self._fetched)[:LISTED]))
-        return Rollback(
-            outcome="unchanged" if is_same else "restored",
-            detail=f"{what} {'is' if is_same else 'was put back, and read again'} as it was."
-            + f" It had sent GET {gets}, which is taken to have only read." * bool(gets),
-            sent=sent,
-        )
+            return not_restored(SHARED, sent)
+        try:
+            return await restore(self._session, self._earlier, sent, list(self._doubtful))
+        except (SkillLabError, TimeoutError) as error:
+            return not_restored(str(error) or "The page did not answer.", sent)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from skilllab.core.site import Site, is_loopback
 from skilllab.core.skill import Skill
+from skilllab.core.tool import Caller
 from skilllab.core.values import Json
 
 
@@ -20,6 +21,16 @@ class Order:
     secrets: Mapping[str, str]
     dry: bool = False
     """It takes place in a sealed context, and stops where it would first write to a server."""
+
+    asker: str | None = None
+    """Who started it, if not the user. Its writes are then put to the person, as an agent's are."""
+    lessee: str | None = None
+    """To whom a lease granted on one of its cards belongs, if not to the run alone."""
+
+    def gates(self, caller: Caller, *others: Site) -> bool:
+        """Whether this caller's writes need a person. `others` are further sites that it touches."""
+        is_others = caller == "agent" or (caller != "user" and self.asker is not None)
+        return is_others and not (self.dry or all(site.sandbox for site in (self.site, *others)))
 
     @property
     def where(self) -> Json:

@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from skilllab.core.decision import Change, Outgoing
 from skilllab.core.demo import Scene, secret_mark
 from skilllab.core.screen import Snapshot
-from skilllab.core.tool import Tool
-from skilllab.core.values import Json, brief
+from skilllab.core.tool import Call, Tool
+from skilllab.core.values import Json, brief, encoded
 
 T = TypeVar("T")
 Shown = TypeVar("Shown", Change, Outgoing)
@@ -137,12 +137,23 @@ class Mask:
             words["texts"] = self._across(words["texts"])
             texts = {"url": self._masked(data.url), "title": self._masked(data.title)}
             return Snapshot(**texts, focus=data.focus, columns=data.columns | words)
+        if isinstance(data, Call) and not self._may_be_in(data.result):
+            rest = self._masked_fields(data.model_copy(update={"result": None}))
+            return rest.model_copy(update={"result": data.result})
         if isinstance(data, BaseModel):
-            names = type(data).model_fields.keys() - STRUCTURE - {"target", "onto", "step"}
-            return data.model_copy(update={n: self._masked(getattr(data, n)) for n in names})
+            return self._masked_fields(data)
         if isinstance(data, int) and not isinstance(data, bool) and abs(data) > 99:
             return self._marks.get(str(data), data)
         return data
+
+    def _masked_fields(self, data: BaseModel) -> BaseModel:
+        names = type(data).model_fields.keys() - STRUCTURE - {"target", "onto", "step"}
+        return data.model_copy(update={n: self._masked(getattr(data, n)) for n in names})
+
+    def _may_be_in(self, result: Json) -> bool:
+        """A search of its text is thirty times as quick as a walk through megabytes."""
+        text = encoded(result)
+        return any(encoded(form)[1:-1] in text for form in self._marks)
 
     def _across(self, texts: list[str]) -> list[str]:
         """Also masks a secret that runs from one piece of a page's text into the next."""

@@ -71,7 +71,13 @@ wrap(XMLHttpRequest.prototype, "send", (call, args, request) => {
   for (const type of ["readystatechange", "error", "timeout", "abort"]) {
     request.addEventListener(type, onProgress, options);
   }
-  return call(...args);
+  try {
+    return call(...args);
+  } catch (error) {
+    listening.abort(); // a blocking request that fails has no event
+    ended(0);
+    throw error;
+  }
 });
 // A message sent because of an action is waited on until any reply comes.
 for (const [owner, method] of /** @type {const} */ ([

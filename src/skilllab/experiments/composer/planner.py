@@ -1,6 +1,7 @@
 """From a goal to a plan, and from a plan to an attempt. Its methods block."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple, TypedDict, Unpack
 
 from pydantic import ValidationError
@@ -103,7 +104,7 @@ class Planner:
             told = inputs | {"goal": brief.goal} | ({"plan": list(steps)} if steps else {})
             attempt = AgentAttempt(*self._crew(brief), told, record=False)
         attempt.pictured, attempt.goal = True, brief.goal or attempt.goal
-        attempt.asker = asker
+        attempt.order = replace(attempt.order, asker=asker)
         site = attempt.order.site
         plan = Plan(
             brief=brief,

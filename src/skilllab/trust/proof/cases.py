@@ -24,7 +24,7 @@ from skilllab.trust.proof import assertions
 from skilllab.trust.proof.bench import Bench, Unproved
 
 STEP_SECONDS = 10
-PICTURE_SECONDS = 2
+PICTURE_SECONDS = 10
 SHOWN_CHANGES = 30
 MISHAPS = ("timeout", "page_closed", "browser_crashed", "outcome_unknown", "tool_missing")
 """Failures that a step which is to fail "in any way" cannot count on."""
@@ -193,6 +193,8 @@ class Trial:
             return "unproved", str(error)
         if isinstance(error, StepError) and error.code == "would_write":
             return "unproved", f"{error.message} {ALLOW}"
+        if isinstance(error, StepError) and error.code == "browser_crashed":
+            return "unproved", f"{error.message} Verify it again."
         session = self.bench.session
         seal = session.context.seal if session and session.dry else None
         if seal and (refused := [*seal.refused, *seal.refused_early]):
@@ -229,7 +231,7 @@ async def try_case(case: s.Case, bench: Bench, kind: Kind = "suite") -> Verdict:
 
 def _as_foreseen(step: s.Attempted, failure: Failure | None) -> str:
     """The failure in words. Raises unless the step said that it would go so."""
-    if failure and failure.code == "would_write":
+    if failure and failure.code in ("would_write", "browser_crashed"):
         raise StepError(failure.code, failure.message)
     if failure is None:
         if step.fails:

@@ -73,5 +73,5 @@ class Asking:
         for id in [id for id, held in self._held.items() if not held.done()]:
             await self._desk.withdraw(id, "The run has ended.")
         await asyncio.wait(self._held.values())
-        if self._attempt.lessee == self._attempt.id:
+        if self._attempt.order.lessee is None:
             await self._desk.end_leases(self._attempt.id)

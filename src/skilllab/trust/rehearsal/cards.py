@@ -13,7 +13,7 @@ from skilllab.runtime.guard import Operation
 from skilllab.runtime.secrets import CREDENTIAL, HIDDEN, concealed
 from skilllab.trust.rehearsal.rehearsal import Rehearsal
 
-PAUSES = "Each request that it sends with a writing method will be shown to you first."
+PAUSES = "Whatever it sends that may write will be shown to you first."
 LEAVES = "It uses a secret, a file or another origin, which no script on the page could."
 
 
@@ -67,18 +67,17 @@ class Cards:
                 return {"picture": picture, "target": box and tuple(box)}
         return {}
 
-    def sending(self, request: Outgoing, cause: str) -> Request:
+    def sending(self, request: Outgoing, note: str) -> Request:
         title = f"{request.method} {urlsplit(request.url).path}"
-        note = f"The page is about to send this{f', after {cause}' * bool(cause)}."
         return self._request(title, sends=(request,), notes=(note,))
 
     def _request(self, title: str, **told: Json) -> Request:
         attempt = self.attempt
         assert attempt.session
         return Request(
-            caller=attempt.asker or "agent",
+            caller=attempt.order.asker or "agent",
             site=attempt.order.site.name,
-            run=attempt.lessee,
+            run=attempt.order.lessee or attempt.id,
             page=attempt.session.id,
             **self._masked({"title": title, **told}),
         )

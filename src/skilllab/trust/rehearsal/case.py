@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 
 from skilllab.browser.state import State
+from skilllab.core.decision import Outgoing
 from skilllab.core.errors import StepError
 from skilllab.core.values import Json
 from skilllab.runtime.guard import Operation
@@ -25,6 +26,8 @@ class Case:
     is_allowed: bool = False
     plan: Plan | None = None
     before: State | None = None
+    shown: list[Outgoing] = field(default_factory=list)
+    """The GET requests that its card listed, and that have yet to be sent."""
     free_requests: int = 0
     """A leased write pays for one request. Any more take writes of their own."""
     refusal: StepError | None = None

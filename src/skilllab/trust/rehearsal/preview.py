@@ -27,7 +27,7 @@ class Preview:
     async def state(self) -> State | None:
         """None if it cannot be read, as while a dialog is open."""
         with suppress(SkillLabError):
-            async with self._attempt.journal.labs_turn():
+            async with self._attempt.oversight.journal.labs_turn():
                 return await read(self._session.context)
         return None
 
@@ -37,7 +37,7 @@ class Preview:
         if now or not self._session.context.prompts.dialog:  # else the last one leads up to it
             self._likeness = None
         try:
-            async with self._attempt.journal.labs_turn():
+            async with self._attempt.oversight.journal.labs_turn():
                 self._likeness = await Likeness.of(self._session, now) if now else self._likeness
         except SkillLabError as error:
             return Rehearsal(problem=f"It could not be rehearsed. {error}")

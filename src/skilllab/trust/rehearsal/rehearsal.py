@@ -111,7 +111,8 @@ async def rehearse(
             async with asyncio.timeout(SECONDS):
                 await likeness.give_to(copy)
                 before = await _lead_up(copy, likeness, leading)
-                world = copy.world("skill", PATIENCE_SECONDS, attempt.fresh_bounds(), submit=True)
+                bounds = attempt.bounds_in(attempt.session)
+                world = copy.world("skill", PATIENCE_SECONDS, bounds, submit=True)
                 return await _try(copy, likeness, before, world, perform)
         except (SkillLabError, TimeoutError) as error:
             return Rehearsal(problem=f"It could not be rehearsed. {error}".strip())

@@ -15,6 +15,7 @@ from skilllab.core.site import origin_of
 from skilllab.core.values import Json
 from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.guard import Operation, Pending
+from skilllab.runtime.secrets import concealed
 from skilllab.runtime.stage import Stage
 from skilllab.runtime.world import LiveWorld
 from skilllab.trust.desk import Desk
@@ -82,18 +83,29 @@ class Ward:
         if case.plan and writes(step):
             case.plan.admit(step, world.steps)
 
-    def lets_write(self, request: Outgoing) -> bool | Awaitable[bool]:
-        case, site = self._writer, self._session.site
+    def lets_write(self, request: Outgoing, reader: LiveWorld | None) -> bool | Awaitable[bool]:
+        case, site = self._cases[reader] if reader else self._writer, self._session.site
         if site.sandbox and origin_of(request.url) == site.origin:
             return True
         if case and case.refusal:
             return False
         if case and case.plan and case.plan.covers(request):
             return True
+        if case and reader:
+            assert case.move
+            title = self._cards.bare(case.operation, case.move.step).title
+            return self._ask_to_send(
+                case, request, f"{title} sends this, where it should only read."
+            )
+        if case and request in case.shown:
+            case.shown.remove(request)
+            return True
         if case and case.free_requests:
             case.free_requests -= 1
             return True
-        return self._ask_to_send(case or next(reversed(self._cases.values()), None), request)
+        case = case or next(reversed(self._cases.values()), None)
+        after = f", after {case.title}" if case and case.title else ""
+        return self._ask_to_send(case, request, f"The page is about to send this{after}.")
 
     def check(self, world: LiveWorld) -> None:
         """A refusal that came after its operation's end is told once, to whoever is next."""
@@ -127,7 +139,7 @@ class Ward:
         await self._asking.close()
 
     async def _conduct(self, case: Case) -> Json:
-        journal, is_whole = self._attempt.journal, False
+        journal, is_whole = self._attempt.oversight.journal, False
         try:
             result = await case.operation.perform(case.world)
             if case.is_allowed and not self._session.closed:
@@ -197,13 +209,14 @@ class Ward:
             case.free_requests = int((await self._desk.get(card.id)).by == "lease")
             case.world.gate.screen.unsettle()
         case.before = now
+        case.shown = [concealed(each) for each in approved.stopped if each.method == "GET"]
         if approved.changes is not None:
             case.plan = Plan(approved, self._session.site.origin)
             case.free_requests = 0 if approved.forked else case.free_requests
 
-    async def _ask_to_send(self, case: Case | None, request: Outgoing) -> bool:
+    async def _ask_to_send(self, case: Case | None, request: Outgoing, note: str) -> bool:
         try:
-            await self._asking.ask(case, self._cards.sending(request, case.title if case else ""))
+            await self._asking.ask(case, self._cards.sending(request, note))
         except SkillLabError as error:
             if case:
                 case.refusal = (

@@ -70,7 +70,7 @@ class SkillBench(Bench):
         attempt = SkillAttempt(self.order, skill, inputs)
         run = await self._stage.run(attempt, self.session)
         if run.steps:
-            self._left += _left_behind(run, self.session.mask(attempt.journal.sent))
+            self._left += _left_behind(run, self.session.mask(attempt.oversight.journal.sent))
         elif run.error:
             lacks_secret = any(name not in attempt.inputs for name in skill.secrets)
             if lacks_secret or run.error.code in NOT_THE_SKILLS_FAULT:
@@ -119,6 +119,10 @@ class SkillBench(Bench):
         try:
             await session.within(TIMEOUT_SECONDS, f"Opening {url}", arrive())
         except StepError as error:
+            seal = session.context.seal
+            if session.dry and seal and seal.refused_early:
+                reason = f"Its start, {path_of(url)}, may write, so it was not asked for."
+                raise StepError("would_write", reason) from None
             raise Unproved(error.message) from None
 
     async def _restore(self) -> None:

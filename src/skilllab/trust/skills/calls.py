@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 from skilllab.core.action import Action
 from skilllab.core.errors import StepError
-from skilllab.core.program.evaluator import evaluate
 from skilllab.core.program.steps import CallTool
 from skilllab.core.run import Run
 from skilllab.core.site import origin_of
@@ -17,7 +16,7 @@ from skilllab.core.values import Json
 from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.guard import Operation, Pending
 from skilllab.runtime.order import Order
-from skilllab.runtime.runner import SkillAttempt
+from skilllab.runtime.runner import SkillAttempt, use_of
 from skilllab.runtime.session import Session
 from skilllab.runtime.world import LiveWorld
 from skilllab.trust import desk as desks
@@ -25,13 +24,24 @@ from skilllab.trust.skills.frozen import Frozen
 
 
 class PublishedAttempt(SkillAttempt):
-    def __init__(
-        self, order: Order, frozen: Frozen, inputs: Mapping[str, Json], asker: str | None
-    ) -> None:
+    def __init__(self, order: Order, frozen: Frozen, inputs: Mapping[str, Json]) -> None:
         super().__init__(replace(order, skills=frozen.uses), frozen.skill, inputs)
         self.frozen = frozen
-        self.asker = asker
-        self.always_asks = bool(asker and frozen.powers)
+        self._always_asks = bool(order.asker and frozen.powers)
+
+    @property
+    def needs_watching(self) -> bool:
+        return self._always_asks or super().needs_watching
+
+    @property
+    def request_id(self) -> str | None:
+        """That of its first card, which ends as the call does."""
+        guard = self.oversight.guard if self.session else None
+        return guard.first_request if guard else None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.clock.is_stopped
 
     def is_away(self, session: Session) -> bool:
         """Whether the page must go to the skill's start first."""
@@ -43,7 +53,7 @@ class PublishedAttempt(SkillAttempt):
     async def perform(self, session: Session) -> Json:
         world = self.world("skill", self.order.timeout)
         await self.arrive(world)
-        return await self.operate(await self._operation(session), world)
+        return await self.oversight.operate(await self._operation(session), world)
 
     async def within(self, other: Attempt, caller: Caller) -> Json:
         """Runs as part of the attempt that has called it, which holds the page."""
@@ -52,7 +62,7 @@ class PublishedAttempt(SkillAttempt):
         other.session.keep_secret(self._secret_inputs())
         world = other.world(caller, self.order.timeout)
         try:
-            output = await other.operate(await self._operation(other.session), world)
+            output = await other.oversight.operate(await self._operation(other.session), world)
         except Pending as pending:
             return pending.answer
         return other.mask(output)
@@ -62,17 +72,15 @@ class PublishedAttempt(SkillAttempt):
         is_away, only_reads = self.is_away(session), self.frozen.tool.read_only
         if is_away and only_reads:
             await session.context.tab.goto(self.order.url)
+        use = use_of(self.skill, self.inputs, self.order)
 
         async def perform(world: LiveWorld) -> Json:
             if is_away and not only_reads:
                 await world.look()
                 await world.act(Action(verb="goto", value=self.order.url))
-            output = await evaluate(self.skill.program, self.inputs, world, self.frozen.uses)
-            if not world.gate.screen.context.closed:
-                await world.settle()
-            return output
+            return await use.perform(world)
 
-        return Operation(perform, self.skill, self.inputs, self.always_asks)
+        return replace(use, perform=perform, always_asks=self._always_asks)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from skilllab.core.program.formats import is_number, text_of
 from skilllab.core.program.tree import flatten, inputs_in, own_parts, rewrite, walk
 from skilllab.core.program.wording import phrase
 from skilllab.core.report import Verdict
+from skilllab.core.sending import is_named_as_read
 from skilllab.core.skill import Skill
 from skilllab.core.tool import Call
 from skilllab.core.values import Json, scalars
@@ -42,8 +43,6 @@ def unmatched(skill: Skill, demo: Demo, inputs: Mapping[str, Json]) -> dict[str,
 
 def seems_to_read(call: Call | s.CallTool) -> bool:
     """Many sites mark no tool as read-only."""
-    from skilllab.synthesis.trace import is_named_as_read
-
     return call.read_only or is_named_as_read(call.tool)
 
 

@@ -60,8 +60,7 @@ class PublishedTools:
         origin = (await self._stage.site_of(frozen.skill.start)).origin
         pages = (each for each in reversed(self._offered) if not each.closed)
         on = next((each for each in pages if _origin(each) == origin), None)
-        attempt = await self._attempt(frozen, inputs, caller, on)
-        attempt.lessee = run_as
+        attempt = await self._attempt(frozen, inputs, caller, on, run_as)
         call = self._start(attempt, on)
         try:
             while not await call.ends(self._desk):
@@ -150,7 +149,7 @@ class PublishedTools:
         begun = {
             id: call
             for id, call in self._runs.items()
-            if call.on is session and call.attempt.asker == "page"
+            if call.on is session and call.attempt.order.asker == "page"
             if call.attempt.order.site.origin == _origin(session)
         }
         call = begun.get(asked.arguments.get("run_id", next(reversed(begun), "")))
@@ -164,7 +163,12 @@ class PublishedTools:
             return {"status": "failed", "reason": error.message}
 
     async def _attempt(
-        self, frozen: Frozen, inputs: Mapping[str, Json], asker: str | None, on: Session | None
+        self,
+        frozen: Frozen,
+        inputs: Mapping[str, Json],
+        asker: str | None,
+        on: Session | None,
+        lessee: str | None = None,
     ) -> PublishedAttempt:
         order = await self._stage.order(frozen.skill.start, TIMEOUT_SECONDS, None, None, None, on)
         if frozen not in self._publisher.live():
@@ -172,7 +176,7 @@ class PublishedTools:
         if on:  # whatever its site offers, the person's page is a sandbox only if they said so
             sandbox = on.site.sandbox and on.site.origin == order.site.origin
             order = replace(order, site=order.site.model_copy(update={"sandbox": sandbox}))
-        return PublishedAttempt(order, frozen, inputs, asker)
+        return PublishedAttempt(replace(order, asker=asker, lessee=lessee), frozen, inputs)
 
     def _start(self, attempt: PublishedAttempt, on: Session | None) -> Underway:
         async def run() -> Run:
