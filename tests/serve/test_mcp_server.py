@@ -87,7 +87,11 @@ def test_a_card_goes_with_its_call_and_any_process_follows_a_dispatch(lab, call,
 
         arrived, released = threading.Semaphore(0), threading.Event()
         run_id = started("Di")
-        (server,) = (p for p in psutil.Process().children() if str(lab.path) in p.cmdline()[-1:])
+        (server,) = (
+            child
+            for child in psutil.Process().children()
+            if str(lab.path) in (child.as_dict(["cmdline"])["cmdline"] or ())
+        )
         os.kill(server.pid, signal.SIGKILL)
         ended = call("wait_for_run", run_id=run_id)
         assert ended["status"] == "failed" and "may have written" in ended["notes"][0]

@@ -11,10 +11,19 @@ def viewer():
 
 
 @pytest.fixture(scope="package")
-def shared_notebook(viewer, tmp_path_factory):
-    with jupyterlab(viewer, tmp_path_factory.mktemp("jupyter")) as notebook:
-        notebook.open_lab()
+def jupyter(viewer, tmp_path_factory):
+    """Under a prefix, as on a hub. The console's tests have a server at the root."""
+    with jupyterlab(viewer, tmp_path_factory.mktemp("jupyter"), prefix="/user/ada/") as notebook:
+        assert "/user/ada/lab" in notebook.tab.url
         yield notebook
+
+
+@pytest.fixture(scope="module")
+def shared_notebook(jupyter, request):
+    """Each file has a kernel and a workspace of its own."""
+    jupyter.open_lab(request.path.stem)
+    yield jupyter
+    jupyter.restart()
 
 
 @pytest.fixture

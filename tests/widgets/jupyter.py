@@ -137,8 +137,13 @@ class Notebook:
             self.tab.keyboard.press("Tab") if part == "\t" else self.tab.keyboard.type(part)
 
     def until_copied(self, text):
+        assert self.copied(text) == text
+
+    def copied(self, part):
+        """What the clipboard holds, once that has this text in it."""
         read = "async () => { window.copied = await navigator.clipboard.readText() }"
-        self.tab.wait_for_function(f"(text) => (({read})(), window.copied == text)", arg=text)
+        has = f"(part) => (({read})(), window.copied?.includes(part) && window.copied)"
+        return self.tab.wait_for_function(has, arg=part).json_value()
 
     def reload(self):
         """Saves the notebook and reloads the browser. The kernel lives on."""
@@ -157,8 +162,11 @@ class Notebook:
     def cells(self):
         return self.tab.locator(".jp-Notebook .jp-Cell")
 
-    def open_lab(self):
-        self.value(after="import skilllab as sl; lab = sl.Lab('lab')")
+    def open_lab(self, folder="lab"):
+        self.value(after=f"import skilllab as sl; lab = sl.Lab({folder!r})")
+
+    def restart(self):
+        self.tab.evaluate("async () => void await panel.sessionContext.restartKernel()")
 
     def show(self, opening):
         """Opens a page in a new cell, as `page`, and waits for its picture."""

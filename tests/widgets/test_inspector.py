@@ -86,7 +86,7 @@ def test_a_form_from_the_schema_calls_the_tool_and_copies_as_python(notebook, in
     expect(result(inspector)).to_contain_text(re.compile(r"Result[\d.]+ m?s"))
     assert json.loads(result(inspector).locator("pre").inner_text()) == sent
     press(inspector, "Copy as Python")
-    assert notebook.value(notebook.tab.evaluate("navigator.clipboard.readText()")) == sent
+    assert notebook.value(notebook.copied("order")) == sent
 
 
 def test_raw_json_and_errors(inspector):

@@ -1,9 +1,6 @@
 """The whole job with the mouse and the keyboard: record, synthesize, run."""
 
-import pytest
 from playwright.sync_api import expect
-
-from widgets.jupyter import jupyterlab
 
 NOTES = """
 <label>Title <input id=heading></label> <button id=save>Save</button> <button id=help>Help</button>
@@ -146,19 +143,8 @@ def test_a_login_is_saved_under_a_name(notebook, show):
     )
 
 
-@pytest.fixture(params=["at the root", "under a prefix"])
-def any_notebook(request, viewer, tmp_path):
-    if request.param == "at the root":
-        yield request.getfixturevalue("notebook")
-        return
-    with jupyterlab(viewer, tmp_path, prefix="/user/ada/") as notebook:
-        assert "/user/ada/lab" in notebook.tab.url
-        notebook.open_lab()
-        yield notebook
-
-
-def test_two_demonstrations_in_the_widget_give_a_working_skill(any_notebook):
-    notebook, demos = any_notebook, []
+def test_two_demonstrations_in_the_widget_give_a_working_skill(notebook):
+    demos = []
     for seed, query in enumerate(("mug", "lamp"), 1):
         live = notebook.show(f"lab.open('market', seed={seed})")
         live.record(f"Add the first {query}", query=query)
