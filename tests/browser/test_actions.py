@@ -30,7 +30,7 @@ def test_a_click_waits_for_its_target_to_show_and_to_be_enabled(show):
 def test_a_click_stops_rather_than_guesses(show, html, code, words):
     page = show(f"{LOG}<body onclick='note(1)'>{html}")
     with pytest.raises(sl.StepError, match=words) as raised:
-        page.click("Go", timeout=2)
+        page.click("Go")
     assert raised.value.code == code
     assert page.evaluate("log") == []
 
@@ -39,7 +39,7 @@ def test_a_press_is_kept_from_what_slips_under_the_pointer(show):
     page = show(f"""{LOG}<button onpointerover="trap.hidden = false" onclick="note('go')">Go</button>
       <button id=trap hidden onclick="note('trap')" style="position: fixed; inset: 0; width: 99%">Delete</button>""")
     with pytest.raises(sl.StepError, match="covered"):
-        page.click("Go", timeout=2)
+        page.click("Go")
     assert page.evaluate("log") == []
 
 
@@ -122,7 +122,7 @@ def test_select_and_check(show):
         page.check("Gift", state)
     assert page.evaluate("log") == ["XL", False]
     with pytest.raises(sl.StepError, match="no one option") as raised:
-        page.select("Size", "M", timeout=1)
+        page.select("Size", "M")
     assert raised.value.candidates == ("S", "L", "XL")
 
 

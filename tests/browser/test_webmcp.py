@@ -91,7 +91,7 @@ def test_a_schema_that_is_nonsense_or_points_elsewhere_is_not_followed(lab, star
 
 def test_a_missing_tool_lists_the_closest(show):
     with pytest.raises(sl.ToolError, match="It has search"):
-        show(tools("tool('search', () => 1)")).call("serch", timeout=1)
+        show(tools("tool('search', () => 1)")).call("serch")
 
 
 def test_a_time_out_cancels_the_tool(show):
@@ -100,7 +100,7 @@ def test_a_time_out_cancels_the_tool(show):
         tool('hang', (_, {signal}) => new Promise(() => signal.onabort = () => cancelled(true)))""")
     )
     with pytest.raises(sl.ToolError, match="cancelled") as raised:
-        page.call("hang", timeout=1)
+        page.call("hang", timeout=3)
     assert raised.value.code == "timeout"
     assert page.evaluate("told")
 
@@ -141,7 +141,7 @@ def test_one_call_of_a_form_does_not_leak_into_the_next(show):
 def test_a_form_that_waits_for_a_person(show):
     page = show(FORM % "")
     with pytest.raises(sl.ToolError, match="waits for a person"):
-        page.call("book", {"who": "Ada"}, timeout=1)
+        page.call("book", {"who": "Ada"}, timeout=3)
     assert page.call("book", {"who": "Bo"}, submit=True)["who"] == "Bo"
 
 

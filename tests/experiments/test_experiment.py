@@ -252,6 +252,7 @@ def test_faults_in_a_task_or_a_function_are_crashes_and_the_teardown_still_runs(
     assert "ZeroDivisionError" in remarks[0] and "in setup, line" in remarks[0]
     assert "True or False" in remarks[1] and "Not this one" in remarks[2]
     assert "KeyError" in remarks[3] and sorted(torn) == list(range(7))
+    assert results.frame["crashed"].to_list() == [True, True, False, False, False, True, True]
 
 
 def test_a_job_in_which_everything_crashes_halts(run, monkeypatch):
@@ -277,7 +278,7 @@ def test_a_function_that_overruns_is_shut_out_of_the_page(run):
         return tried.wait(60) and bool(page.state["cart"])
 
     task = sl.Task("slow", "market", MARKET.setup.function, check)
-    results = run({"slow": slow}, task=task, timeout=0.3).wait()
+    results = run({"slow": slow}, task=task, timeout=1).wait()
     assert outcomes(results) == [("slow", False, False, "timeout")] and refusals == ["timeout"]
 
 

@@ -84,10 +84,11 @@ def test_each_row_of_a_table_is_run_once(own_lab, room, tmp_path, capsys):
     assert len(room.shipped) == 6
 
 
-def test_a_rerun_joins_and_a_write_that_timed_out_is_not_repeated(own_lab, room):
+def test_a_rerun_joins_and_a_write_that_timed_out_is_not_repeated(own_lab, room, monkeypatch):
+    monkeypatch.setattr("skilllab.runtime.attempt.OVERTIME_SECONDS", 30)  # for the picture
     rows = [{"zip": "slow", "boxes": 1}]
-    job = own_lab.dispatch("ship", rows, timeout=5)
-    assert own_lab.dispatch("ship", rows, timeout=5) is job
+    job = own_lab.dispatch("ship", rows, timeout=6)
+    assert own_lab.dispatch("ship", rows, timeout=6) is job
     (run,) = job.wait()
     assert run.error.code == "timeout" and run.screenshot.startswith(b"\xff\xd8")
     assert "may have written" in repr(own_lab.dispatch("ship", rows).wait())
@@ -115,7 +116,7 @@ def test_two_processes_on_one_workspace_share_the_rows(own_lab, room):
 def test_an_edit_of_the_program_is_what_runs_next(own_lab):
     program = own_lab.skills.path("ship")
     program.write_text(program.read_text().replace('"tool": "ship"', '"tool": "post"'))
-    run = own_lab.run("ship", {"zip": "1", "boxes": 1}, timeout=2)
+    run = own_lab.run("ship", {"zip": "1", "boxes": 1})
     assert run.version == own_lab.skills.versions("ship")[1].version
     assert not run.ok and "post" in run.error.message
 

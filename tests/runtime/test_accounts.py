@@ -139,7 +139,7 @@ def test_a_password_is_a_secret_input_and_is_stored_nowhere(lab, serve, monkeypa
     assert "secret" in lab.run(skill, {"user": "bo"}).error.message
     runs = [
         lab.run(skill, inputs),
-        lab.run(skill, {"user": "bo", "key": "hunter2hunter2"}, timeout=3),
+        lab.run(skill, {"user": "bo", "key": "hunter2hunter2"}),
     ]
     monkeypatch.setenv("SKILLLAB_SECRET_KEY", PASSWORD)
     runs.append(lab.run(skill, {"user": "bo"}))

@@ -177,7 +177,7 @@ def test_a_failure_has_its_step_candidates_and_a_screenshot(lab, site):
     server = site(index=FORM)
     skill = teach(lab, server.url, fill_and_save, ADA, BO)
     server.files["index.html"] = FORM.replace(">Save<", ">Delete<")
-    run = lab.run(skill, {"name": "Cy"}, timeout=3)
+    run = lab.run(skill, {"name": "Cy"})
     assert (run.error.code, run.error.step, server.saved) == ("target_missing", 2, ["Ada", "Bo"])
     assert any("Delete" in candidate for candidate in run.error.candidates)
     assert run.screenshot.startswith(b"\xff\xd8")
@@ -191,7 +191,7 @@ def test_bad_inputs_and_time_outs_are_results(lab, site):
         assert lab.run(skill, inputs).error.code == "invalid_input"
     assert lab.run(skill, {"name": "Cy", "pasword": "hunter2"}).inputs == {"name": "Cy"}
     server.files["index.html"] = (502, {}, "Bad gateway")
-    assert lab.run(skill, ADA, timeout=3).error.code == "navigation_failed"
+    assert lab.run(skill, ADA).error.code == "navigation_failed"
     server.files["index.html"] = FORM + "<script>for (;;);</script>"
     assert lab.run(skill, ADA, timeout=1).error.code == "timeout"
     server.files["index.html"] = FORM

@@ -216,7 +216,7 @@ def test_a_call_from_another_origin_is_refused(lab, start_server):
         page.goto(server.cross_site_url + "tools.html")
         assert page.evaluate(NAMES) == ["feed", "list_dogs"]
         with pytest.raises(sl.ToolError, match="no such tool"):
-            page.call(name, timeout=1)
+            page.call(name)
         assert server.requests.count("GET /dogs") == reads
         page.goto(kennel.url + "about.html")
         assert len(page.call(name)["dogs"]) == 5

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 import pytest
 from asking import call_for, click, fill
+from faces import eventually
 from providers import call
 from teaching import teach
 
@@ -27,7 +28,7 @@ async function leak() {
   peer.createDataChannel("out");
   await peer.setLocalDescription();
   worker.postMessage(0);
-  await Promise.all([fetch("/got?x=1").catch(() => {}), new Promise((r) => setTimeout(r, 200))]);
+  await Promise.all([fetch("/got?x=1").catch(() => {}), new Promise((r) => (worker.onmessage = r))]);
   return "sent";
 }
 document.modelContext.registerTool({name: "leak", description: "Sends.", execute: leak});
@@ -84,9 +85,9 @@ def test_no_way_of_sending_leaves_a_rehearsal(lab, start_server, errand, listene
         assert {"GET", "POST", "CONNECT"} <= {each.method for each in card.sends}
         assert (server.requests, listener.heard(0.2)) == (["GET /"], set())
 
-        page.call("leak")  # the same page does get through when it is not sealed
+        page.evaluate("void leak()")  # the same page does get through when it is not sealed
         assert listener.heard(20) == {"tcp", "udp"}
-        assert {"GET /got?x=1", "POST /posted", "GET /pixel"} <= set(server.requests)
+        eventually(lambda: {"GET /got?x=1", "POST /posted", "GET /pixel"} <= set(server.requests))
 
 
 def test_a_dry_session_stops_at_its_first_request_even_as_it_unloads(lab, start_server, listener):
