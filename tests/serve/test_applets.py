@@ -38,6 +38,7 @@ def test_a_persons_applet_is_revised_only_with_their_leave(lab, call, monkeypatc
         ("revise_applet", {"applet": "notes", "replace": {"html": "Theirs"}}, lab.approve),
     ):
         assert call(tool, **arguments)["status"] == "pending"
-        assert "-Mine" in (card := lab.decisions.next()).diff and lab.applets["notes"] == mine
+        card = lab.decisions.next()
+        assert "-Mine" in card.diff and lab.applets["notes"] == mine
         decide(card)
     assert lab.applets["notes"].html == "Theirs"
