@@ -18,7 +18,6 @@ from skilllab.core.values import Json
 from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.clock import Clock
 from skilllab.runtime.diagnosis import diagnosed, login_required, page_says
-from skilllab.runtime.guard import nobody_to_ask
 from skilllab.runtime.inputs import secret_for, storable
 from skilllab.runtime.order import Order
 from skilllab.runtime.oversight import Oversight
@@ -91,9 +90,6 @@ class Attempt(ABC):
         """What keeps its page in use after the run has ended."""
         return self.oversight.lingering if self.session else None
 
-    records = False
-    may_ask = property(lambda self: self.needs_watching)
-
     def world(self, caller: Caller, timeout: float) -> LiveWorld:
         """A way to act on the page within bounds. Its steps follow those of earlier ones."""
         assert self.session and self.bounds
@@ -113,7 +109,7 @@ class Attempt(ABC):
     async def run(
         self,
         take_session: Callable[[], Awaitable[Session]],
-        make_guard: Any = None,
+        make_guard: Callable[["Attempt"], Guard],
         *,
         fresh: bool,
     ) -> Run:
@@ -131,7 +127,7 @@ class Attempt(ABC):
                         order,
                         session,
                         bounds,
-                        partial(make_guard or self.make_guard or nobody_to_ask, self),
+                        partial(make_guard, self),
                     )
                     self.session = session
                     session.keep_secret(self._secret_inputs())

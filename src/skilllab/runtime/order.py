@@ -28,7 +28,7 @@ class Order:
     """To whom a lease granted on one of its cards belongs, if not to the run alone."""
 
     def gates(self, caller: Caller, *others: Site) -> bool:
-        """Whether this caller's writes need a person. `others` are further sites that it touches."""
+        """Whether this caller's writes need a person. `others` are other sites that it uses."""
         is_others = caller == "agent" or (caller != "user" and self.asker is not None)
         return is_others and not (self.dry or all(site.sandbox for site in (self.site, *others)))
 
