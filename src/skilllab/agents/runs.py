@@ -57,8 +57,9 @@ class AgentRuns:
         return agent.starts[0]
 
     async def crew(self, agent: Agent) -> Crew:
-        homes = {skill.name: (await self.order(agent, skill.start)).url for skill in agent.skills}
-        return Crew(agent, homes)
+        orders = {skill.name: await self.order(agent, skill.start) for skill in agent.skills}
+        homes = {name: order.url for name, order in orders.items()}
+        return Crew(agent, homes, {o.site.origin for o in orders.values() if o.site.sandbox})
 
     async def order(self, agent: Agent, start: Start) -> Order:
         timeout = agent.timeout if self.timeout is None else self.timeout

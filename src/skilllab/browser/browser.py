@@ -26,6 +26,7 @@ class Browser:
         """Each of its contexts has a `Seal`."""
         self._courier = Courier()
         self._starting = asyncio.Lock()
+        self._is_closed = False
         self._contexts: WeakValueDictionary[str, Context] = WeakValueDictionary()
 
     async def new_context(self, *, watched: bool) -> Context:
@@ -36,6 +37,7 @@ class Browser:
             return await self._new_context(watched)
 
     async def close(self) -> None:
+        self._is_closed = True
         async with self._starting:
             if self.chromium:
                 await self.chromium.close()
@@ -78,6 +80,8 @@ class Browser:
 
     async def _running(self) -> Chromium:
         async with self._starting:
+            if self._is_closed:  # nothing would ever end a new one
+                raise StepError("page_closed", "The lab was closed. Open it again with sl.Lab().")
             if self.chromium and self.chromium.alive:
                 return self.chromium
             if self.chromium:

@@ -43,7 +43,8 @@ class Rollback(Value):
             return message
         done = [f"{each.method} {path_of(each.url)}" for each in self.sent] or list(self.steps)
         more = f"; and {len(done) - LISTED} more" * (len(done) > LISTED)
-        return f"{message} The run is partly done: {'; '.join(done[:LISTED])}{more}."
+        stop = "." * message[-1:].isalnum()
+        return f"{message}{stop} The run is partly done: {'; '.join(done[:LISTED])}{more}."
 
     def __repr__(self) -> str:
         return f"<Rollback {self.outcome}: {self.detail}>"

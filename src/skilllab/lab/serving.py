@@ -41,7 +41,10 @@ class Serving(Proving):
         from skilllab.serve.mcp_server import McpServer
 
         self._check_open()
-        wait(McpServer(self._client("client")).run())
+        try:
+            wait(McpServer(self._client("client")).run())
+        except* BrokenPipeError:  # the client has ended in the middle of a call
+            pass
 
     def add_teaching_tools(self, page: Page) -> None:
         """Lets an agent on the page read its site's demonstrations, and propose and test a tool."""

@@ -3,7 +3,6 @@
 import asyncio
 import uuid
 import warnings
-from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,6 +27,7 @@ from skilllab.core.tool import Call, Caller, Tool
 from skilllab.core.values import Json
 from skilllab.runtime.account import Account
 from skilllab.runtime.bounds import Bounds
+from skilllab.runtime.calls import RecentCalls
 from skilllab.runtime.gate import Gate
 from skilllab.runtime.hosting import Host
 from skilllab.runtime.recording import Recording
@@ -43,7 +43,6 @@ T = TypeVar("T")
 TIMEOUT_SECONDS = 30.0
 BRIEF_SECONDS = 2
 """For a last look at a page that may have hung."""
-LOGGED_CALLS = 1000
 KEEP_UNSAVED = "To keep what was recorded, call lab.demos.save(page.unsaved)."
 
 
@@ -76,7 +75,7 @@ class Session:
         self.changed = context.changed
         self.called: Signal[[Call]] = Signal()
         self.ran: Signal[[Run]] = Signal()
-        self.calls: deque[Call] = deque(maxlen=LOGGED_CALLS)
+        self.calls = RecentCalls()
         self.recording: Recording | None = None
         self.unsaved: Demo | None = None
         """The last recording, if it was cut short or could not be stored."""

@@ -13,7 +13,7 @@ from skilllab.core.errors import UsageError, require
 from skilllab.core.run import Run
 from skilllab.core.site import Site, Start, full_url, is_loopback, origin_of, path_of
 from skilllab.runtime.attempt import Attempt
-from skilllab.runtime.guard import Guard
+from skilllab.runtime.guard import Guard, nobody_to_ask
 from skilllab.runtime.order import Order
 from skilllab.runtime.session import TIMEOUT_SECONDS, Session
 from skilllab.runtime.spares import Spares
@@ -48,11 +48,11 @@ class Stage:
         """Each knows further sites, by name or by what stands for one."""
         self.opened: Signal[[Session, bool]] = Signal()
         """A session is about to go to its first page; and whether it is the person's own."""
-        self.make_guard: Callable[[Attempt], Guard] | None = None
-        """Without it, no write that needs a person can be made."""
+        self.make_guard: Callable[[Attempt], Guard] = nobody_to_ask
         self._sessions: set[Session] = set()
         self._spares = {browser: Spares(browser) for browser in (self.browser, self._sealed)}
         self._chores: set[asyncio.Task[None]] = set()
+        self._is_closed = False
 
     def is_bundled(self, name: str) -> bool:
         return name in self._bundled.names
@@ -108,10 +108,9 @@ class Stage:
             raise UsageError(f"{site.name} cannot have a window. See it in the live view.")
         browser = self._headed if headed else self._browser_for(site)
         session = await self._session(browser, site, seed, login, watched=True, own=True)
-        for ended in [each for each in self._sessions if each.closed]:
+        for ended in [each for each in self._sessions if each.is_own and each.closed]:
             self._sessions.remove(ended)
             self._later(ended.close())  # one that crashed still has its context and its recording
-        self._sessions.add(session)
 
         async def arrive() -> None:
             await session.context.tab.goto(seeded(site.url, seed))
@@ -168,12 +167,11 @@ class Stage:
             if on:
                 return on
             order = attempt.order
-            watched = attempt.records or attempt.may_ask  # a rehearsal needs the page's source
+            watched = attempt.needs_watching
             return await self._new(order.site, order.seed, order.login, order.dry, watched)
 
-        attempt.make_guard = self.make_guard
         try:
-            run = await attempt.run(session, fresh=on is None)
+            run = await attempt.run(session, self.make_guard, fresh=on is None)
             if on:
                 on.ran.emit(run)
             is_out = run.error and run.error.code == "login_required"
@@ -204,6 +202,7 @@ class Stage:
             self._spares[self.browser].prepare()
 
     async def close(self) -> None:
+        self._is_closed = True
         try:
             await asyncio.gather(*(session.close() for session in self._sessions))
         finally:
@@ -254,16 +253,19 @@ class Stage:
         except BaseException:
             await context.close()
             raise
+        self._sessions.add(session)
         return session
 
     def _dispose(self, session: Session, after: asyncio.Task[None] | None = None) -> None:
         async def close() -> None:
             if after:
                 await asyncio.wait([after])
+            self._sessions.discard(session)
             await session.context.close()
 
         self._later(close())
-        self._spares[self._sealed if session.context.seal else self.browser].prepare()
+        if not self._is_closed:
+            self._spares[self._sealed if session.context.seal else self.browser].prepare()
 
     def _later(self, chore: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(chore)

@@ -1,22 +1,26 @@
 """Brings contents into a workspace: all or nothing, and never over what is there."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
+from skilllab.core.applet import Applet
 from skilllab.core.demo import Demo
 from skilllab.core.experiment import Experiment
 from skilllab.core.program.steps import UseSkill
 from skilllab.core.program.tree import rewrite
 from skilllab.core.protocol import Protocol
+from skilllab.core.site import Start
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
 from skilllab.sharing.contents import Contents, Kit, with_used
 from skilllab.sharing.loaded import Loaded, NamedList
 from skilllab.sharing.reach import Reach
+from skilllab.sites import Bundled
 from skilllab.store import Workspace, demos, files, protocols
+from skilllab.store import shelf as shelves
 from skilllab.store.run_rows import Packed
 
 ROOM = 58
@@ -33,12 +37,15 @@ class Intake:
         """The files of each folder that is to be made."""
         self._skills: dict[str, Skill] = {}
         """By its name in the contents, each skill as it arrives."""
+        self._applets: dict[str, Applet] = {}
+        """And each applet."""
         self._notes = list(contents.notes)
 
     def carry_out(self) -> Loaded:
         workspace, contents = self._workspace, self._contents
         len(workspace.runs)  # opening the database takes the lock too
         with workspace.writing():
+            self._applets = {each.name: self._applet(each) for each in contents.applets}
             versions = defaultdict(list)
             for demo in contents.demos:
                 versions[demo.name].append(demo)
@@ -54,6 +61,7 @@ class Intake:
             skills=NamedList(skills),
             demos=NamedList(shown),
             protocols=NamedList(texts),
+            applets=NamedList(self._applets.values()),
             recordings=NamedList(contents.flows),
             experiments=[each.name for each in experiments.values()],
             runs=0 if contents.runs is None else len(contents.runs),
@@ -62,6 +70,29 @@ class Intake:
             license=contents.license,
             added=len(self._folders) + new_runs,
         )
+
+    def _applet(self, applet: Applet) -> Applet:
+        """Under the name of a site, it would get that site's runs."""
+        workspace, shelf = self._workspace, self._workspace.applets
+        taught = (skill.start.site for skill in workspace.skills.values())
+        sites = {*Bundled().names, *workspace.sites, *taught}
+        name, is_new = self._place(
+            "applet",
+            applet.name,
+            shelf.folder,
+            lambda n: shelf.holds(applet.changed(name=n)),
+            sites,
+        )
+        applet = applet.changed(name=name)
+        if is_new:
+            packed = shelves.Packed(applet.model_dump(mode="json"), {})
+            self._folders[shelf.folder(name)] = shelf.first_files(packed)
+        return applet
+
+    def _start(self, start: Start) -> Start:
+        """It follows its applet."""
+        applet = self._applets.get(start.site)
+        return start.model_copy(update={"site": applet.name}) if applet else start
 
     def _skill(self, kit: Kit) -> Skill:
         shelf, skill = self._workspace.skills, kit.skill
@@ -73,9 +104,10 @@ class Intake:
 
         def named(name: str) -> Skill:
             moved[skill.name] = name
-            if all(old == new for old, new in moved.items()):
+            start = self._start(skill.start)
+            if start == skill.start and all(old == new for old, new in moved.items()):
                 return skill
-            return skill.changed(name=name, program=rewrite(skill.program, follow))
+            return skill.changed(name=name, start=start, program=rewrite(skill.program, follow))
 
         name, is_new = self._place(
             "skill", skill.name, shelf.folder, lambda n: shelf.holds(named(n))
@@ -89,7 +121,9 @@ class Intake:
         shelf = self._workspace.demos
 
         def named(name: str) -> list[Demo]:
-            return [demo.model_copy(update={"name": name}) for demo in versions]
+            return [
+                d.model_copy(update={"name": name, "start": self._start(d.start)}) for d in versions
+            ]
 
         def has(name: str) -> bool:
             return all(map(shelf.holds, named(name)))
@@ -114,11 +148,16 @@ class Intake:
         return named(name)
 
     def _place(
-        self, noun: str, wanted: str, folder: Callable[[str], Path], has: Callable[[str], bool]
+        self,
+        noun: str,
+        wanted: str,
+        folder: Callable[[str], Path],
+        has: Callable[[str], bool],
+        taken: Container[str] = (),
     ) -> tuple[str, bool]:
         """The first name that is free or has this value already, and whether it is free."""
         for name in _numbered(wanted):
-            is_free = not folder(name).exists()
+            is_free = not (name in taken or folder(name).exists())
             if folder(name) not in self._folders and (is_free or has(name)):
                 break
         self._note_name(noun, wanted, name)
@@ -135,7 +174,7 @@ class Intake:
 
     def _note_name(self, noun: str, wanted: str, name: str) -> None:
         if name != wanted:
-            self._notes.append(f"Another {noun} is named {wanted!r}, so this one is {name!r}.")
+            self._notes.append(f"The name {wanted!r} is taken, so this {noun} is {name!r}.")
 
     def _commit(self, experiments: dict[str, Experiment]) -> int:
         """The folders move into place just before the runs are committed, or else move back.

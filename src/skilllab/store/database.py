@@ -72,7 +72,9 @@ class Database:
             if not self.path.exists():
                 self.path.touch(self._mode)
             self._inode = self.path.stat().st_ino
-            db = sqlite3.connect(self.path, PATIENCE, isolation_level=None, check_same_thread=False)
+            db = sqlite3.connect(
+                self.path, timeout=PATIENCE, isolation_level=None, check_same_thread=False
+            )
             try:
                 (version,) = db.execute("PRAGMA user_version").fetchone()
                 files.check_format(self.path, version)

@@ -9,7 +9,7 @@ from skilllab.core.run import Run
 from skilllab.core.values import Json
 from skilllab.experiments.composer.planner import Planner, Settings
 from skilllab.experiments.results import Results
-from skilllab.runtime.background import wait
+from skilllab.runtime.foreground import see_through
 from skilllab.runtime.stage import Stage
 from skilllab.store import Workspace
 from skilllab.store.composer import GoalShelf
@@ -52,14 +52,14 @@ class SavedGoals(Mapping[str, SavedGoal]):
     def run(self, name: str) -> Run:
         """Runs it again in a fresh context, with the newest version of its skill."""
         brief = self.brief(name)
-        return self.store(wait(self._stage.run(self._planner.prepare(brief).attempt)), brief)
+        attempt = self._planner.prepare(brief).attempt
+        return see_through(self._stage, attempt, None, lambda run: self.store(run, brief))
 
-    def store(self, run: Run, brief: Brief) -> Run:
+    def store(self, run: Run, brief: Brief) -> None:
         """Stores the run of a brief, among those of the saved goal that it may be."""
         self._runs.add(run)
         if brief.saved_as:
             self._shelf.note_run(brief.saved_as, run.id)
-        return run
 
     def results(self, name: str) -> Results:
         """Its runs, oldest first."""

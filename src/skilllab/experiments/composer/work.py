@@ -5,9 +5,10 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent import futures
+from contextlib import suppress
 
 from skilllab.core.composing import Slot
-from skilllab.core.errors import SkillLabError
+from skilllab.core.errors import SkillLabError, StoreError
 from skilllab.core.run import Run
 from skilllab.runtime.attempt import Attempt
 from skilllab.runtime.background import submit, wait
@@ -47,7 +48,8 @@ class Work(threading.Thread):
             if not isinstance(error, SkillLabError):
                 logging.getLogger("skilllab").exception("Slot %s failed", self._slot.number)
             failed = {"state": "failed", "message": str(error) or repr(error)}
-            self._held.write(self._slot.model_copy(update=failed))
+            with suppress(StoreError):  # whoever reads it next finds that its run was lost
+                self._held.write(self._slot.model_copy(update=failed))
         finally:
             self._held.release()
 
@@ -56,12 +58,13 @@ class Work(threading.Thread):
         said, shown, due = "", None, 0.0
         try:
             while not futures.wait([running], TICK_SECONDS).done:
-                if (latest := wait(self._tick(held.is_cancelled))) and latest != said:
-                    held.write(self._slot.model_copy(update={"message": (said := latest)}))
-                if time.monotonic() >= due and held.is_watched and not held.is_cancelled:
-                    if (jpeg := wait(picture(self._attempt.session))) and jpeg != shown:
-                        held.show(shown := jpeg)
-                    due = time.monotonic() + PICTURE_SECONDS
+                with suppress(StoreError):  # news is not worth leaving a run half done
+                    if (latest := wait(self._tick(held.is_cancelled))) and latest != said:
+                        held.write(self._slot.model_copy(update={"message": (said := latest)}))
+                    if time.monotonic() >= due and held.is_watched and not held.is_cancelled:
+                        if (jpeg := wait(picture(self._attempt.session))) and jpeg != shown:
+                            held.show(shown := jpeg)
+                        due = time.monotonic() + PICTURE_SECONDS
             return running.result()
         finally:
             running.cancel()
