@@ -168,7 +168,7 @@ class Proceedings:
                 self._run = run.model_copy(update={"screenshot": picture})
         if not (success or session.context.chromium.alive):
             raise StepError("browser_crashed", "The browser crashed.")
-        cause = None if success else run.error.code if run.error else "wrong"
+        cause: str | None = None if success else run.error.code if run.error else "wrong"
         if run.error and cause == "crashed":  # its own code raised, which is no excuse
             cause, remark = "arm_error", run.error.message
         self._found |= {"success": success, "cause": cause, "remark": remark}

@@ -18,6 +18,7 @@ from skilllab.core.values import Json
 from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.clock import Clock
 from skilllab.runtime.diagnosis import diagnosed, login_required, page_says
+from skilllab.runtime.guard import Guard
 from skilllab.runtime.inputs import secret_for, storable
 from skilllab.runtime.order import Order
 from skilllab.runtime.oversight import Oversight

@@ -76,7 +76,7 @@ class Contents:
     @property
     def sites(self) -> set[str]:
         """The names of those on which its skills and demonstrations start."""
-        return {each.start.site for each in (*self.demos, *(kit.skill for kit in self.kits))}
+        return {demo.start.site for demo in self.demos} | {k.skill.start.site for k in self.kits}
 
 
 def checked(content: bytes, path: PurePath) -> dict[str, Json]:
