@@ -8,6 +8,7 @@ from skilllab.lab import Lab
 from skilllab.sites.market import script
 
 RUNS = 40
+SHOWN = ("skill", "runs", "successes", "median_seconds", "p95_seconds", "mean_tokens")
 
 
 def run(folder: Path) -> dict[str, Json]:
@@ -32,7 +33,7 @@ def run(folder: Path) -> dict[str, Json]:
         chart = lab.path / "results.png"
         results.plot().save(chart, scale_factor=2)
 
-        print(results.summary())
+        print(results.summary().select(SHOWN))
         print(f"{right} of {RUNS} runs on unseen inputs added the right product.")
         print(f"The chart is in {chart}")
         if right < RUNS:

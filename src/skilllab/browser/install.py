@@ -38,7 +38,7 @@ def find_chromium(headed: bool = False) -> Path:
 
 
 def install_chromium(headed: bool = False) -> Path:
-    """A Chromium that runs. Unless one is named or new enough, tries Debian's, then Playwright's."""
+    """One that runs. Unless it is named or new enough, tries Debian's, then Playwright's."""
     found = _best(headed)
     for install in (_install_from_debian, _install_from_playwright):
         if found and (found == _named() or _version(found) >= WEBMCP_VERSION):

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
-from html import escape
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args, overload
 
 from skilllab.core.errors import UsageError, require
 from skilllab.core.experiment import Experiment
 from skilllab.core.run import Run
-from skilllab.core.values import Json
+from skilllab.core.values import Json, card
 from skilllab.store.runs import Runs
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ class StoredRuns(Sequence[Run]):
 
     def __init__(self, store: Runs, ids: Sequence[str]) -> None:
         self._store = store
-        self._ids = ids
+        self.ids = ids
 
     @overload
     def __getitem__(self, at: int | str) -> Run: ...
@@ -45,11 +44,11 @@ class StoredRuns(Sequence[Run]):
     def __getitem__(self, at: slice) -> list[Run]: ...
     def __getitem__(self, at: int | str | slice) -> Run | list[Run]:
         if isinstance(at, slice):
-            return [self._store.get(id) for id in self._ids[at]]
-        return self._store.get(at if isinstance(at, str) else self._ids[at])
+            return [self._store.get(id) for id in self.ids[at]]
+        return self._store.get(at if isinstance(at, str) else self.ids[at])
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self.ids)
 
     def __repr__(self) -> str:
         return f"<{len(self)} run{'s' * (len(self) != 1)}>"
@@ -92,6 +91,17 @@ class Results:
         from skilllab.experiments import frames
 
         return frames.steps_frame(self.runs)
+
+    @property
+    def headline(self) -> str:
+        """How many runs succeeded, and why the others did not."""
+        runs = self._load("success", "crashed", "cause")
+        scored = runs.filter(~runs["crashed"])
+        counts = scored["cause"].drop_nulls().value_counts()
+        causes = counts.sort("count", "cause", descending=[True, False])
+        failures = "".join(f", {count:,} {cause}" for cause, count in causes.rows())
+        crashes = f", and {len(runs) - len(scored):,} crashed" * (len(runs) > len(scored))
+        return f"{int(scored['success'].sum()):,} of {len(scored):,} ok{failures}{crashes}"
 
     def where(self, goal: str | None = None, **columns: Any) -> "Results":
         """The runs with these values, or any of a list of them, and with all of `goal`'s words."""
@@ -194,15 +204,10 @@ class Results:
         return iter(self.runs)
 
     def __repr__(self) -> str:
-        return "<Results: {}>".format("\n  ".join((self._headline(), *self.notes)))
+        return "<Results: {}>".format("\n  ".join((self.headline, *self.notes)))
 
-    def _repr_html_(self) -> str:
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        more = "<code>.compare()</code>, " * bool(self.experiment)
-        return (
-            f"<p><strong>{escape(self._headline())}</strong></p>{notes}<p>See <code>.frame</code>, "
-            f"<code>.summary()</code>, {more}<code>.plot()</code> and <code>.runs</code>.</p>"
-        )
+    def _repr_html_(self) -> str | None:
+        return card(self)
 
     def _some(self, places: Sequence[int]) -> "Results":
         ids = {self._rows[at]: self._ids[at] for at in places}
@@ -250,15 +255,6 @@ class Results:
         if name not in arms:
             raise UsageError(f"No arm named {name!r} has runs here. These do: {arms}.")
         return name
-
-    def _headline(self) -> str:
-        runs = self._load("success", "crashed", "cause")
-        scored = runs.filter(~runs["crashed"])
-        counts = scored["cause"].drop_nulls().value_counts()
-        causes = counts.sort("count", "cause", descending=[True, False])
-        failures = "".join(f", {count:,} {cause}" for cause, count in causes.rows())
-        crashes = f", and {len(runs) - len(scored):,} crashed" * (len(runs) > len(scored))
-        return f"{int(scored['success'].sum()):,} of {len(scored):,} ok{failures}{crashes}"
 
 
 def _check_names(names: Sequence[str], known: Sequence[str], verb: str) -> None:

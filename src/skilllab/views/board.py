@@ -11,7 +11,7 @@ from skilllab.runtime import glimpses
 from skilllab.runtime.background import wait
 from skilllab.store.runs import Runs
 from skilllab.views.polling import Polled
-from skilllab.widgets import wording
+from skilllab.widgets import summaries, wording  # noqa: F401  (summaries registers a card)
 from skilllab.widgets.cards import jpeg_url, run_card
 
 if TYPE_CHECKING:

@@ -152,6 +152,7 @@ def _slot(slot: Slot) -> Json:
         "state": slot.state,
         "busy": slot.busy,
         "message": slot.message,
+        "spans": wording.spans(slot.message),
         "run": slot.run,
         "name": brief.saved_as,
         "plan": slot.plan and _plan(slot.plan),

@@ -15,7 +15,7 @@ class Inspector(Wiring):
         self.session = session
         super().__init__(self.call, self._log.log_from, self._log.outcome)
         session.changed.connect(self.touch)
-        session.called.connect(self._called)
+        session.called.connect(lambda _: self.touch())
 
     async def topics(self) -> dict[str, Json]:
         session = self.session
@@ -23,7 +23,7 @@ class Inspector(Wiring):
         tools = session.mask([wording.tool_entry(tool, offered) for tool in offered])
         lack = "" if session.webmcp else "This browser has no WebMCP. Run `skilllab setup`."
         problem = "This page is closed." if session.closed else lack
-        return {"tools": {"tools": tools, "problem": problem}, "calls": self._log.count}
+        return {"tools": {"tools": tools, "problem": problem}, "calls": session.calls.count}
 
     async def call(self, name: str, arguments: dict[str, Json]) -> dict[str, Json]:
         logged: list[Call] = []
@@ -37,7 +37,3 @@ class Inspector(Wiring):
         seconds = next((call.seconds for call in reversed(logged) if call.tool == name), 0)
         call = Call(tool=name, arguments=arguments, result=result, error=error, seconds=seconds)
         return wording.outcome(self.session.mask(call))
-
-    def _called(self, call: Call) -> None:
-        self._log.add(call)
-        self.touch()

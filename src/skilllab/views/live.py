@@ -1,15 +1,15 @@
 """What the live page shows and does."""
 
 import asyncio
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, cast
 
 from skilllab.browser.keys import IS_MAC
-from skilllab.core.action import Action, Verb
+from skilllab.core.action import Action, Mark, Verb
 from skilllab.core.errors import RecordingError
-from skilllab.core.screen import by_name
+from skilllab.core.screen import by_name, marking
 from skilllab.core.values import Json
 from skilllab.runtime.session import Session
-from skilllab.runtime.viewer import Viewer, marking
+from skilllab.runtime.viewer import Viewer
 from skilllab.views.wiring import Wiring
 from skilllab.widgets import wording
 from skilllab.widgets.frames import FrameFeed
@@ -77,7 +77,7 @@ class Live(Wiring):
 
     async def mark(
         self,
-        verb: Literal["read", "expect"],
+        verb: Mark,
         name: str | None,
         label: str | None = None,
         **point: float,

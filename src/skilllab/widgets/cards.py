@@ -80,10 +80,12 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
     )
     templates.globals["styles"] = assets.styles("cards")
+    templates.tests["table"] = wording.is_table
     templates.filters |= {
         "badges": wording.badges,
         "brief": brief,
         "counted": wording.counted,
+        "diff_lines": wording.diff_lines,
         "duration": wording.duration,
         "fields": wording.fields,
         "jpeg_url": jpeg_url,
@@ -91,6 +93,7 @@ def _templates() -> "Environment":
         "pretty": wording.pretty,
         "spans": wording.spans,
         "step_line": wording.step_line,
+        "untold": wording.untold,
         "usage": wording.usage,
         "whole": wording.whole,
     }

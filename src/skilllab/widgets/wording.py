@@ -12,6 +12,7 @@ from skilllab.core.values import Json, brief
 
 TEXT_LIMIT = 20_000
 """Characters of a result that are shown."""
+COLUMN_LIMIT = 30
 BADGES = {"readOnly": "read-only", "untrustedContent": "untrusted content"}
 NAMES = re.compile(r"`([^`]+)`|\{(\w+)\}")
 DECEPTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -48,9 +49,33 @@ def usage(tokens: Tokens) -> str:
 
 
 def pretty(data: Json) -> str:
-    text = data if isinstance(data, str) else json.dumps(data, indent=2, ensure_ascii=False)
-    rest = len(text) - TEXT_LIMIT
-    return text if rest <= 0 else f"{text[:TEXT_LIMIT]}\n… and {rest:,} more characters"
+    text = data if isinstance(data, str) else brief(data, TEXT_LIMIT + 1, indent=2)
+    return text if len(text) <= TEXT_LIMIT else f"{text[:TEXT_LIMIT]}\n… and more"
+
+
+def is_table(data: Json) -> bool:
+    """Whether it is records that all have the same few fields."""
+    return (
+        isinstance(data, list)
+        and bool(data)
+        and all(isinstance(each, dict) and each.keys() == data[0].keys() for each in data)
+        and 0 < len(data[0]) <= COLUMN_LIMIT
+    )
+
+
+def diff_lines(diff: str) -> list[tuple[str, str]]:
+    """A unified diff as (class, line). One with no earlier text reads as the new text itself."""
+    lines = diff.split("\n")
+    if len(lines) > 2 and lines[2].startswith("@@ -0,0 "):
+        return [("", line[1:]) for line in lines[3:]]
+    return [({"+": "sl-good", "-": "sl-bad"}.get(line[:1], ""), line) for line in lines]
+
+
+def untold(said: Sequence[str], steps: Sequence[Step]) -> list[str]:
+    """Those of a turn's calls or errors that its steps do not show."""
+    errors = tuple(step.error for step in steps if step.error)
+    made = {str(step) for step in steps}
+    return [text for text in said if text not in made and not text.endswith(errors)]
 
 
 def badges(tool: Tool, offered: Sequence[Tool] = ()) -> list[str]:

@@ -53,19 +53,18 @@ def _panels(skill: str, runs: pl.DataFrame, colour: str) -> list[Any]:
             title=alt.Title(f"{skill}: {title}", subtitle=about, limit=width + 40),
         )
 
-    def amount(field: str) -> alt.Y:
-        return alt.Y(
-            field,
-            title=None,
-            scale=alt.Scale(range=RANGE),
-            axis=alt.Axis(tickCount=4, format=",~f"),
-        )
+    def amount(field: str, highest: str) -> alt.Y:
+        top = max(group[highest] or 0 for group in groups) or 100
+        scale = alt.Scale(domain=[0, top], nice=True, range=RANGE)
+        return alt.Y(field, title=None, scale=scale, axis=alt.Axis(tickCount=4, format=",~f"))
 
     scale = alt.Scale(domain=[0, 1], range=RANGE)
     rate = alt.Y("success_rate:Q", title=None, scale=scale, axis=alt.Axis(**style.PERCENT))
-    seconds = "median_seconds:Q"
+    seconds = amount("median_seconds:Q", "p95_seconds")
     return [
         panel("success", style.interval_name(groups), rate, "success_low:Q", "success_high:Q"),
-        panel("latency", "seconds: median, up to p95", amount(seconds), seconds, "p95_seconds:Q"),
-        panel("tokens", "mean for a run", amount("mean_tokens:Q")),
+        panel(
+            "latency", "seconds: median, up to p95", seconds, "median_seconds:Q", "p95_seconds:Q"
+        ),
+        panel("tokens", "mean for a run", amount("mean_tokens:Q", "mean_tokens")),
     ]

@@ -5,6 +5,8 @@ import { slotFields } from "./slot-fields.js";
 
 const SLOT_PAUSE_MS = 250;
 
+/** @typedef {[string, string][]} Spans A sentence in pieces, with the kind of each. */
+
 /**
  * @typedef {object} Plan
  * @property {string} kind
@@ -13,7 +15,7 @@ const SLOT_PAUSE_MS = 250;
  * @property {string} badge
  * @property {string} cost
  * @property {[string, string][]} inputs
- * @property {[string, string][][]} steps Each is pieces, with the kind of each piece.
+ * @property {Spans[]} steps
  */
 
 /**
@@ -22,6 +24,7 @@ const SLOT_PAUSE_MS = 250;
  * @property {string} state
  * @property {boolean} busy
  * @property {string} message
+ * @property {Spans} spans The message.
  * @property {string | null} run
  * @property {string | null} name
  * @property {Plan | null} plan
@@ -143,7 +146,7 @@ export function slotCard(link, slot, openRun) {
       badge.hidden = now.state === "empty";
       badge.textContent = badge.dataset.badge = now.state;
       title.textContent = now.name;
-      message.textContent = now.message;
+      fill(message, sentence(now.spans));
       message.hidden = !now.message;
       message.className = ["ready", "failed", "unknown"].includes(now.state) ? "sl-bad" : "";
       if (shownPlan !== JSON.stringify(now.plan)) fill(plan, now.plan && planParts(now.plan));
@@ -152,21 +155,20 @@ export function slotCard(link, slot, openRun) {
   };
 }
 
+/** @param {Spans} spans */
+function sentence(spans) {
+  return spans.map(([kind, text]) =>
+    kind === "text" ? text : h("code", { class: `sl-${kind}` }, text),
+  );
+}
+
 /** @param {Plan} plan */
 function planParts({ kind, by, site, badge, cost, inputs, steps }) {
   const pairs = inputs.flatMap(([name, value]) => [
     h("code", { class: "sl-input" }, name),
     h("code", {}, value),
   ]);
-  const lines = steps.map((pieces) =>
-    h(
-      "p",
-      { role: "listitem" },
-      pieces.map(([type, text]) =>
-        type === "text" ? text : h("code", { class: `sl-${type}` }, text),
-      ),
-    ),
-  );
+  const lines = steps.map((step) => h("p", { role: "listitem" }, sentence(step)));
   const isProposed = kind === "agent" && steps.length > 0;
   return [
     h(

@@ -25,9 +25,9 @@ const keyOfOffer = (offer) => JSON.stringify([offer.source, offer.name, Boolean(
 /** @param {Offer} offer */
 const factsOfOffer = (offer) =>
   [
+    offer.source ? `from ${offer.source}` : "this workspace",
     offer.site ? `on ${offer.site}` : "protocol",
     offer.runs && `${offer.successes} of ${counted(offer.runs, "run")} succeeded`,
-    offer.source || "this workspace",
   ]
     .filter(Boolean)
     .join(" · ");

@@ -27,9 +27,9 @@ export function liveView(link, ...extras) {
       ? document.exitFullscreen()
       : screen.element.closest(".sl-root")?.requestFullscreen(),
   );
-  const toolbar = h(
+  const controls = h(
     "fieldset",
-    { class: "sl-plain sl-bar sl-wrap" },
+    { class: "sl-plain sl-controls" },
     navigation.controls,
     h(
       "div",
@@ -40,15 +40,14 @@ export function liveView(link, ...extras) {
       expand,
       extras,
     ),
-    recorder.toggle,
   );
   addPopups(link, screen, notice);
-  watchStatus(link, "closed", (closed) => toolbar.toggleAttribute("disabled", closed));
+  watchStatus(link, "closed", (closed) => controls.toggleAttribute("disabled", closed));
   return h(
     "section",
     { class: "sl-live", "aria-label": "Browser" },
     navigation.tabs,
-    toolbar,
+    h("div", { class: "sl-bar" }, controls, recorder.toggle),
     h("div", { class: "sl-stage" }, drawer.element, screen.element),
     activityView(parts),
     requestsView(link),

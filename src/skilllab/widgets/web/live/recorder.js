@@ -1,7 +1,11 @@
 import { button, counted, fill, form, h, icon, iconButton } from "../shared/dom.js";
 import { goalFields } from "./goal.js";
+import { watchStatus } from "./status.js";
 
 /** @typedef {{verb: string, detail: string, kind: string}} StepLine */
+
+/** What a person is to click, for each kind of mark. */
+const MARK_TARGETS = { read: "the value", read_rows: "any row", expect: "what must show" };
 
 /**
  * The Record button, and the panel that lists the steps as they happen.
@@ -9,6 +13,7 @@ import { goalFields } from "./goal.js";
  */
 export function recorderView({ link, notice, drawer, screen }) {
   let isRecording = false;
+  let isClosed = false;
   /** @type {import("./goal.js").KnownInput[]} */
   let lastInputs = [];
   const label = h("span");
@@ -20,6 +25,7 @@ export function recorderView({ link, notice, drawer, screen }) {
   const steps = h("ol", { class: "sl-steps", "aria-label": "Steps", "aria-live": "polite" });
   const discard = button("Discard", () => notice.attempt(() => link.ask("discard_recording")));
   const read = button([icon("read"), "Read this value"], () => askForMark("read"));
+  const table = button([icon("table"), "Read this table"], () => askForMark("read_rows"));
   const check = button([icon("check"), "Check this"], () => askForMark("expect"));
   const panel = h(
     "section",
@@ -29,7 +35,7 @@ export function recorderView({ link, notice, drawer, screen }) {
       { class: "sl-bar sl-wrap" },
       goal,
       count,
-      h("div", { class: "sl-row" }, read, check, discard),
+      h("div", { class: "sl-row sl-wrap" }, read, table, check, discard),
     ),
     marking,
     steps,
@@ -62,10 +68,10 @@ export function recorderView({ link, notice, drawer, screen }) {
     fill(marking);
   }
 
-  /** @param {"read" | "expect"} verb */
+  /** @param {keyof typeof MARK_TARGETS} verb */
   function askForMark(verb) {
     const name =
-      verb === "read"
+      verb !== "expect"
         ? h("input", { "aria-label": "Output name", placeholder: "Name of the output" })
         : null;
     const named = h("input", {
@@ -85,11 +91,7 @@ export function recorderView({ link, notice, drawer, screen }) {
       });
     const submit = () => mark({ label: named.value });
     const options = { label: "Mark", class: "sl-bar sl-wrap sl-marking", submit, cancel };
-    const prompt = h(
-      "span",
-      {},
-      `Click ${name ? "the value" : "what must show"} on the page, or type`,
-    );
+    const prompt = h("span", {}, `Click ${MARK_TARGETS[verb]} on the page, or type`);
     fill(
       marking,
       form(options, name, prompt, named, h("button", { hidden: true }), button("Cancel", cancel)),
@@ -111,8 +113,15 @@ export function recorderView({ link, notice, drawer, screen }) {
     );
   }
 
+  /** What was recorded on a page that has since closed can still be saved. */
+  const enable = () => toggle.toggleAttribute("disabled", isClosed && !isRecording);
+  watchStatus(link, "closed", (closed) => {
+    isClosed = closed;
+    enable();
+  });
   link.watch("recording", (/** @type {{goal: string, steps: StepLine[]} | null} */ recording) => {
     isRecording = Boolean(recording);
+    enable();
     label.textContent = recording ? "Stop" : "Record";
     toggle.className = `sl-button sl-record${recording ? " sl-on" : ""}`;
     panel.hidden = !recording;

@@ -43,6 +43,7 @@ const ICON_PATHS = {
   copy: "M5.5 5.5h8v8h-8zM10.5 3.5v-1h-8v8h1",
   play: "M5 3.5v9L12.5 8z",
   read: "M2.5 5V3h2M11.5 3h2v2M13.5 11v2h-2M4.5 13h-2v-2M5.5 6.5h5M5.5 9.5h3",
+  table: "M2.5 3h11v10h-11zM2.5 6.5h11M2.5 9.75h11M6.5 6.5V13",
   check: "M3 8.5 6.5 12 13 4.5",
 };
 

@@ -9,7 +9,7 @@ import { noticeBar } from "../shared/notice.js";
  */
 function paneSwitch(label, panes) {
   const names = Object.keys(panes);
-  const buttons = names.map((name) => button(name, () => show(name), { class: "sl-pane" }));
+  const buttons = names.map((name) => button(name, () => show(name), { class: "sl-switch" }));
   /** @param {string} shown */
   const show = (shown) => {
     for (const [at, name] of names.entries()) {
