@@ -1,68 +1,20 @@
 """Show a web task in JupyterLab, get a checked skill, run it headless."""
 
-from skilllab.agents import Agent, Gemini, OpenAICompatible, Replay
-from skilllab.core.action import Action
-from skilllab.core.applet import Applet
-from skilllab.core.decision import Decision, Request
-from skilllab.core.demo import Demo
-from skilllab.core.errors import (
-    ModelError,
-    ProgramError,
-    RecordingError,
-    SetupError,
-    SkillLabError,
-    StepError,
-    StoreError,
-    SynthesisError,
-    ToolError,
-    UsageError,
-)
-from skilllab.core.protocol import Protocol
-from skilllab.core.report import Report
-from skilllab.core.run import Run
-from skilllab.core.site import Site
-from skilllab.core.skill import Skill
-from skilllab.core.suite import Suite
-from skilllab.core.tool import Call, Tool
-from skilllab.experiments import Arm, Job, Results, Task, tasks
-from skilllab.lab import Lab
-from skilllab.page import Page
-from skilllab.runtime.nesting import allow_asyncio_run
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Action",
-    "Agent",
-    "Applet",
-    "Arm",
-    "Call",
-    "Decision",
-    "Demo",
-    "Gemini",
-    "Job",
-    "Lab",
-    "ModelError",
-    "OpenAICompatible",
-    "Page",
-    "ProgramError",
-    "Protocol",
-    "RecordingError",
-    "Replay",
-    "Report",
-    "Request",
-    "Results",
-    "Run",
-    "SetupError",
-    "Site",
-    "Skill",
-    "SkillLabError",
-    "StepError",
-    "StoreError",
-    "Suite",
-    "SynthesisError",
-    "Task",
-    "Tool",
-    "ToolError",
-    "UsageError",
-    "allow_asyncio_run",
-    "tasks",
-]
+if TYPE_CHECKING:
+    from skilllab.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """The lab is imported on first use, so that the command line starts quickly."""
+        if name.isidentifier() and find_spec(f"skilllab.{name}"):
+            return import_module(f"skilllab.{name}")
+        if name != "__all__" and (name.startswith("_") or name not in __dir__()):
+            raise AttributeError(f"module 'skilllab' has no attribute {name!r}")
+        return getattr(import_module("skilllab.api"), name)
+
+    def __dir__() -> list[str]:
+        return import_module("skilllab.api").__all__

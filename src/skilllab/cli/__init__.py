@@ -1,4 +1,4 @@
-"""The `skilllab` command."""
+"""The `skilllab` command. The lab is imported only once a command runs, so help is quick."""
 
 import typer
 

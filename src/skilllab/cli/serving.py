@@ -1,18 +1,16 @@
 """Commands that offer the lab to agents, and the way back in for a person."""
 
-import asyncio
 import sys
+import time
 import webbrowser
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
+import skilllab as sl
 from skilllab.cli.shell import WORKSPACE, AsJson, Workspace, existing, printable, say
 from skilllab.core.errors import UsageError
-from skilllab.lab import Lab
-from skilllab.runtime.background import wait
-from skilllab.trust.passkeys import reset_passkeys
 
 
 def serve(
@@ -25,12 +23,13 @@ def serve(
 
     It shows the library, runs, composer and decisions, and offers the lab as WebMCP tools.
     """
-    with Lab(workspace) as lab, suppress(KeyboardInterrupt):
+    with sl.Lab(workspace) as lab, suppress(KeyboardInterrupt):
         url = lab.serve(port).url
         say(as_json, {"ok": True, "url": url}, f"The console of {lab.path.name} is at {url}")
         if browse:
             webbrowser.open(url)
-        wait(asyncio.Event().wait())
+        while True:
+            time.sleep(3600)
 
 
 def mcp(workspace: Workspace = WORKSPACE) -> None:
@@ -38,7 +37,7 @@ def mcp(workspace: Workspace = WORKSPACE) -> None:
 
     For Gemini CLI: gemini mcp add skilllab skilllab mcp --workspace /path/to/my-lab
     """
-    with Lab(workspace) as lab, suppress(KeyboardInterrupt):
+    with sl.Lab(workspace) as lab, suppress(KeyboardInterrupt):
         lab.serve_mcp()
 
 
@@ -47,6 +46,8 @@ def reset_passkey(workspace: Workspace = WORKSPACE) -> None:
 
     It needs a terminal, asks you to confirm, and is written to the audit log.
     """
+    from skilllab.trust.passkeys import reset_passkeys
+
     with existing(workspace) as lab:
         if not lab.decisions.passkeys:
             return typer.echo(f"{lab.path.name} has no passkey.")

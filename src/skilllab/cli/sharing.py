@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import skilllab as sl
 from skilllab.cli.shell import (
     WORKSPACE,
     AsJson,
@@ -17,7 +18,6 @@ from skilllab.cli.shell import (
     working,
 )
 from skilllab.core.errors import UsageError
-from skilllab.lab import Lab
 
 Names = Annotated[list[str] | None, typer.Option(help="Only this one. Repeat it for more.")]
 
@@ -68,7 +68,7 @@ def load(
     """
     if not replay and (site or inputs or login):
         raise UsageError("--site, --input and --login go with --replay.")
-    with Lab(workspace) as lab:
+    with sl.Lab(workspace) as lab:
         if replay:
             with working(f"Replaying {source}"):
                 demo = lab.replay(source, site, inputs=typed(inputs), login=login)

@@ -1,5 +1,7 @@
 """What the commands share: options, output and exit codes."""
 
+from __future__ import annotations
+
 import json
 import signal
 from collections.abc import Callable, Iterator
@@ -7,15 +9,16 @@ from contextlib import contextmanager
 from enum import IntEnum
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 from typer.core import TyperCommand
 
+import skilllab as sl
 from skilllab.core.errors import SkillLabError, UsageError
-from skilllab.core.values import Json
-from skilllab.lab import Lab
-from skilllab.serve.wire import sendable
+
+if TYPE_CHECKING:
+    from skilllab.core.values import Json
 
 WORKSPACE = Path("my-lab")
 Workspace: TypeAlias = Annotated[
@@ -77,6 +80,8 @@ def reported(command: Callable[..., Exit | None]) -> Callable[..., None]:
 
 
 def say(as_json: bool, data: Json, *lines: str) -> None:
+    from skilllab.serve.wire import sendable
+
     typer.echo(json.dumps(sendable(data)) if as_json else printable("\n".join(lines)))
 
 
@@ -89,11 +94,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t\xa0" else repr(c)[1:-1] for c in text)
 
 
-def existing(workspace: Path) -> Lab:
+def existing(workspace: Path) -> sl.Lab:
     """A job that starts in the wrong folder must fail, not find an empty lab there."""
     if not (workspace.expanduser() / "workspace.json").exists():
         raise UsageError(f"There is no workspace at {workspace.absolute()}. Name one with -w.")
-    return Lab(workspace)
+    return sl.Lab(workspace)
 
 
 def named(pairs: list[str] | None) -> dict[str, str]:

@@ -9,9 +9,7 @@ from typing import Annotated
 
 import typer
 
-from skilllab.browser.install import install_chromium
 from skilllab.cli.shell import AsJson, say
-from skilllab.store import files
 
 PACKAGE = Path(__file__).parents[1]
 FIRST_LESSON = Path("notebooks/01-quickstart.ipynb")
@@ -24,6 +22,8 @@ def setup(
     as_json: AsJson = False,
 ) -> None:
     """Find Chromium, or install it."""
+    from skilllab.browser.install import install_chromium
+
     found = install_chromium(headed)
     say(as_json, {"ok": True, "chromium": str(found)}, f"Chromium is ready: {found}")
 
@@ -37,6 +37,8 @@ def lab(
     They are copied into skilllab-tutorials/, and your changes there are kept. The address is on
     localhost, where passkeys work. Other options, such as --no-browser or --port, go to JupyterLab.
     """
+    from skilllab.store import files
+
     folder = folder.expanduser().resolve()
     with files.accessing(folder):
         lesson = (_tutorials_in(folder) / FIRST_LESSON).relative_to(folder)

@@ -1,14 +1,17 @@
 """Commands that record, learn, list and verify."""
 
+from __future__ import annotations
+
 import json
 import os
 import sys
 import threading
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import skilllab as sl
 from skilllab.cli.shell import (
     WORKSPACE,
     AsJson,
@@ -23,11 +26,9 @@ from skilllab.cli.shell import (
     working,
 )
 from skilllab.core.errors import RecordingError, SetupError, UsageError
-from skilllab.core.values import Json
-from skilllab.lab import Lab
-from skilllab.page import Page
-from skilllab.runtime.background import wait
-from skilllab.store import files
+
+if TYPE_CHECKING:
+    from skilllab.core.values import Json
 
 
 def record(
@@ -45,10 +46,12 @@ def record(
     Do the task there, then close the window or press Enter here. Learn a skill from two or three
     with: skilllab skills NAME --from DEMO --from DEMO
     """
+    from skilllab.runtime.background import wait
+
     given = typed(inputs)
     if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
         raise SetupError("There is no screen for a window. Record in a notebook: `skilllab lab`.")
-    with Lab(workspace) as lab, lab.open(site, seed=seed, login=login, headed=True) as page:
+    with sl.Lab(workspace) as lab, lab.open(site, seed=seed, login=login, headed=True) as page:
         recording = wait(page.session.start_recording(goal, given, name, "person"))
         typer.echo("Recording. Do the task, then close the window or press Enter.", err=True)
         _until_done(page)
@@ -115,7 +118,7 @@ def verify(
     return {"passed": Exit.DONE, "failed": Exit.FAILED, "unproved": Exit.UNPROVED}[report.status]
 
 
-def _until_done(page: Page) -> None:
+def _until_done(page: sl.Page) -> None:
     entered = threading.Event()
 
     def listen() -> None:
@@ -128,6 +131,8 @@ def _until_done(page: Page) -> None:
 
 
 def _cases(path: Path) -> Json:
+    from skilllab.store import files
+
     try:
         cases = json.loads(files.read(path))
     except (ValueError, RecursionError) as error:
