@@ -1,6 +1,7 @@
 """What the workspace offers to clients now: published tools, and Agent Skills folders."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,6 +15,7 @@ from skilllab.serve.operation import FieldError, Reply, check_inputs
 from skilllab.serve.proposals import PROPOSED
 from skilllab.store import Workspace, protocols, skill_md, skills
 from skilllab.trust.skills.frozen import Frozen
+from skilllab.trust.skills.publisher import SkillPublisher
 
 
 class SkillTool:
@@ -61,10 +63,21 @@ class Folder(NamedTuple):
     files: tuple[tuple[str, bytes], ...]
 
 
-def published_tools(client: Client) -> dict[str, SkillTool | ProtocolTool]:
-    """Each published skill with its protocols, and each protocol that a person has let in."""
-    live, workspace = client.publisher.live(), client.lab.workspace
-    stored = _protocols(workspace, stamp(workspace, "protocols"))
+def published_tools(client: Client) -> Mapping[str, SkillTool | ProtocolTool]:
+    """Each published skill with its protocols, and each protocol that a person has let in.
+
+    It is the very same mapping until one of them changes.
+    """
+    publisher, workspace = client.publisher, client.lab.workspace
+    hashes = tuple(edition.hash for edition in publisher.publications.editions())
+    return _tools(publisher, workspace, (hashes, stamp(workspace, "protocols")))
+
+
+@lru_cache(maxsize=1)
+def _tools(
+    publisher: SkillPublisher, workspace: Workspace, _: object
+) -> Mapping[str, SkillTool | ProtocolTool]:
+    live, stored = publisher.live(), workspace.protocols.values()
     offered = [protocol for protocol in stored if PROPOSED not in protocol.extra]
     offered += [protocol for each in live for protocol in each.skill.protocols]
     tools: list[SkillTool | ProtocolTool] = [*map(SkillTool, live), *map(ProtocolTool, offered)]
@@ -96,11 +109,6 @@ def _entries(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:
     with suppress(OSError):
         return [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
     return []
-
-
-@lru_cache(maxsize=1)
-def _protocols(workspace: Workspace, _: object) -> tuple[Protocol, ...]:
-    return tuple(workspace.protocols.values())
 
 
 @lru_cache(maxsize=1)

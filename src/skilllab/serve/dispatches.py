@@ -104,7 +104,7 @@ class Dispatch:
 
 
 def _outcome(job: Job, faults: tuple[str, ...]) -> Progress:
-    runs = tuple(run.id for run in job.results.runs)
+    runs = tuple(job.results.runs.ids)
     has_failed = faults or job.failures or job.crashes
     return Progress(
         status="failed" if has_failed else "ok" if len(runs) == job.total else "cancelled",

@@ -103,13 +103,14 @@ class McpServer:
 
 @lru_cache(maxsize=1)
 def _catalog_of(offered: tuple[Folder, ...]) -> SkillCatalog:
+    return SkillCatalog(*map(_served, offered))
+
+
+@lru_cache(maxsize=2**14)
+def _served(folder: Folder) -> SkillCatalog:
     """One that the format refuses is left out, so that it cannot take the others with it."""
-    sound = []
-    for folder in offered:
-        try:
-            sound.append(
-                SkillCatalog({f"{folder.name}/{path}": text for path, text in folder.files})
-            )
-        except ValueError as error:
-            logging.getLogger("skilllab").warning("%s is not served: %s", folder.name, error)
-    return SkillCatalog(*sound)
+    try:
+        return SkillCatalog({f"{folder.name}/{path}": text for path, text in folder.files})
+    except ValueError as error:
+        logging.getLogger("skilllab").warning("%s is not served: %s", folder.name, error)
+        return SkillCatalog()

@@ -53,7 +53,7 @@ class Library:
         measured = {(name, v): {"runs": n, "successes": good} for name, v, n, good in tallies}
         offers = [
             _offer(each).model_copy(update=measured.get((each.name, each.version), {}))
-            for each in self.workspace.skills.values()
+            for each in self.workspace.skills.outlines()
         ]
         offers += map(_offer, self.workspace.protocols.values())
         here = {(offer.name, offer.version or offer.description) for offer in offers}

@@ -1,8 +1,9 @@
 """What `lab.load` gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, SupportsIndex, TypeVar, overload
 
+from skilllab.core.applet import Applet
 from skilllab.core.demo import Demo
 from skilllab.core.protocol import Protocol
 from skilllab.core.skill import Skill
@@ -11,6 +12,14 @@ from skilllab.sharing.recorder.flow import Flow
 from skilllab.store.shelf import MissingError, Named
 
 V = TypeVar("V", bound=Named)
+NOUNS = {
+    "skills": "skill",
+    "demos": "demonstration",
+    "protocols": "protocol",
+    "applets": "applet",
+    "recordings": "recording",
+    "experiments": "experiment",
+}
 
 
 class NamedList(list[V]):
@@ -35,8 +44,17 @@ class NamedList(list[V]):
         return [item.name for item in self]
 
 
+class Counted:
+    """A dataset's contents, as its manifest lists them or as they were loaded."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        listed = {noun: len(getattr(self, kind, ())) for kind, noun in NOUNS.items()}
+        return listed | {"run": vars(self)["runs"]}
+
+
 @dataclass(frozen=True, repr=False)
-class Loaded:
+class Loaded(Counted):
     """Each value as the workspace now has it, whether or not it was there before."""
 
     skills: NamedList[Skill]
@@ -53,20 +71,10 @@ class Loaded:
     license: str | None
     added: int
     """How many of all these were new."""
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return {
-            "skill": len(self.skills),
-            "demonstration": len(self.demos),
-            "protocol": len(self.protocols),
-            "recording": len(self.recordings),
-            "experiment": len(self.experiments),
-            "run": self.runs,
-        }
+    applets: NamedList[Applet] = field(default_factory=NamedList)
 
     def to_json(self) -> dict[str, Json]:
-        kinds = ("skills", "demos", "protocols", "recordings")
+        kinds = ("skills", "demos", "protocols", "applets", "recordings")
         return vars(self) | {kind: getattr(self, kind).names for kind in kinds}
 
     def _repr_html_(self) -> str | None:

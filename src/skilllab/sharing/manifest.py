@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import NonNegativeInt
 
 from skilllab.core.values import Value
+from skilllab.sharing.loaded import Counted
 from skilllab.store import files
 
 FILE = "manifest.json"
@@ -52,7 +53,7 @@ class DemoEntry(Entry):
     page_text: bool
 
 
-class Manifest(Value):
+class Manifest(Value, Counted):
     kind: Literal["skilllab-dataset"]
     title: str
     license: str
@@ -60,6 +61,7 @@ class Manifest(Value):
     skills: tuple[SkillEntry, ...] = ()
     demos: tuple[DemoEntry, ...] = ()
     protocols: tuple[ProtocolEntry, ...] = ()
+    applets: tuple[Entry, ...] = ()
     experiments: tuple[Entry, ...] = ()
     runs: int = 0
     includes: tuple[str, ...] = ()
@@ -67,16 +69,6 @@ class Manifest(Value):
     left_out: tuple[str, ...] = ()
     files: dict[str, Checksum] = {}
     """Every file but this one."""
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return {
-            "skill": len(self.skills),
-            "demonstration": len(self.demos),
-            "protocol": len(self.protocols),
-            "experiment": len(self.experiments),
-            "run": self.runs,
-        }
 
     def __repr__(self) -> str:
         return f"<Manifest {self.title!r}: {len(self.files)} files>"

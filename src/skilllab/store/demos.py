@@ -81,22 +81,39 @@ class Demos(Shelf[Demo]):
     file = "demo.json"
 
     def starts(self, ids: Collection[str]) -> list[Start]:
-        """How each stored version with one of these ids began."""
+        """How the demonstrations with these ids began."""
         return [demo.start for demo, _ in self._among(ids)]
 
+    def names_of(self, ids: Collection[str]) -> list[str]:
+        return [demo.name for demo, _ in self._among(ids)]
+
     def with_ids(self, ids: Collection[str]) -> list[Demo]:
-        """Each stored version that has one of these ids."""
+        """The stored versions that have these ids."""
         return [self._complete(demo, path) for demo, path in self._among(ids)]
 
     def _among(self, ids: Collection[str]) -> list[tuple[Demo, Path]]:
-        histories = map(self._history, self if ids else ())
-        return [found for history in histories for id, found in history.items() if id in ids]
+        """Older versions are looked through only for an id that no newest one has."""
+        newest, wanted = self.outlines() if ids else [], set(ids)
+        found = [(demo, self.path(demo.name)) for demo in newest if demo.id in wanted]
+        wanted -= {demo.id for demo, _ in found}
+        for demo in reversed(newest):
+            if not wanted:
+                break
+            history = self._history(demo.name)
+            found += [each for id, each in history.items() if id in wanted]
+            wanted -= history.keys()
+        return found
 
     def _identity(self, value: Demo) -> str:
         return value.id
 
     def _parse(self, fields: dict[str, Json], path: Path) -> Demo:
-        return files.validate(Demo, {**fields, "scenes": ()}, path)
+        demo = files.validate(Demo, {**fields, "scenes": ()}, path)
+        steps = tuple(
+            step.model_copy(update={"result": None}) if step.kind == "call" else step
+            for step in demo.steps
+        )
+        return demo.model_copy(update={"steps": steps, "tools": (), "end_state": None})
 
     def _lay_out(self, value: Demo, folder: Path) -> dict[str, Json]:
         fields, parts = pack(value)
@@ -107,8 +124,10 @@ class Demos(Shelf[Demo]):
 
     def _complete(self, value: Demo, path: Path) -> Demo:
         folder = self._folder(value.name)
-        scenes = scenes_of(files.read_fields(path), path, lambda part: files.read(folder / part))
-        return value.model_copy(update={"scenes": scenes})
+        fields = files.read_fields(path)
+        fields.pop("created", None)
+        fields["scenes"] = scenes_of(fields, path, lambda part: files.read(folder / part))
+        return files.validate(Demo, fields, path)
 
 
 @lru_cache(maxsize=64)

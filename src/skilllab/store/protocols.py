@@ -4,6 +4,7 @@ import shutil
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path, PurePath
 
 from skilllab.core.errors import StoreError, UsageError
@@ -22,9 +23,15 @@ def pack(protocol: Protocol) -> dict[str, bytes]:
 
 
 def unpack(content: Mapping[str, bytes], folder: PurePath) -> Protocol:
+    beside = {part: content[part] for part in sorted(content) if part != skill_md.FILE}
+    return _of_page(content[skill_md.FILE], folder).model_copy(update={"files": beside})
+
+
+@lru_cache(maxsize=4096)  # reading YAML is most of the cost of a listing
+def _of_page(page: bytes, folder: PurePath) -> Protocol:
     """A missing name is taken from the folder, and a missing body from the description."""
     path = folder / skill_md.FILE
-    header, body = skill_md.parse(skill_md.decode(content[skill_md.FILE], path), path)
+    header, body = skill_md.parse(skill_md.decode(page, path), path)
     name, summary, tools = (header.pop(key, "") for key in ("name", "description", NEEDS))
     if not (isinstance(summary, str) and summary.strip()):
         raise files.refusal(path, "Its frontmatter has no description")
@@ -35,7 +42,6 @@ def unpack(content: Mapping[str, bytes], folder: PurePath) -> Protocol:
             body if body.strip() else summary.strip(),
             map(str, tools) if isinstance(tools, list) else (),
             extra=header,
-            files={part: content[part] for part in sorted(content) if part != skill_md.FILE},
         )
     except UsageError as error:
         raise files.refusal(path, str(error)) from None

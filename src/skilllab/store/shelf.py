@@ -1,11 +1,9 @@
 """Named values with versions, a folder for each name."""
 
 import difflib
-import shutil
-import uuid
 import warnings
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -76,6 +74,8 @@ class Shelf(Mapping[str, V]):
     file: ClassVar[str]
 
     def __init__(self, root: Path, writing: Lock) -> None:
+        self.before_delete: Callable[[str], None] = lambda _: None
+        """Ends whatever else lives by a name, such as its published copy."""
         self._root = root
         self._writing = writing
         self._entries: dict[Path, Entry[V]] = {}
@@ -86,7 +86,7 @@ class Shelf(Mapping[str, V]):
 
     @abstractmethod
     def _parse(self, fields: dict[str, Json], path: Path) -> V:
-        """The value in a file, less any bulk that is kept beside it."""
+        """The value in a file, less any bulk. This is kept in memory."""
 
     @abstractmethod
     def _lay_out(self, value: V, folder: Path) -> dict[str, Json]:
@@ -140,11 +140,13 @@ class Shelf(Mapping[str, V]):
 
     def delete(self, name: str) -> None:
         """Removes a name with all its versions."""
+        self.before_delete(name)
         folder = self._folder(name)
         with self._writing(), files.accessing(folder):
             if self._absent(name):
                 raise missing(self.noun, name, list(self))
-            shutil.rmtree(folder.rename(self._root / f".{uuid.uuid4().hex}.tmp"))
+            with files.drafting(self._root) as draft:
+                folder.rename(draft)
 
     def path(self, name: str) -> Path:
         """The file that holds the newest version."""
@@ -166,6 +168,18 @@ class Shelf(Mapping[str, V]):
             raise missing(self.noun, key, list(self))
         return self._complete(self._entry(self.path(key)).value, self.path(key))
 
+    def outlines(self) -> list[V]:
+        """The values without their bulk, which is quick however large they are."""
+        entries = []
+        for path in self._root.glob(f"[!.]*/{self.file}"):
+            try:
+                entries.append(self._entry(path))
+            except StoreError as error:
+                if path.exists():  # or else another process has just deleted it
+                    warnings.warn(f"A {self.noun} is left out. {error}", stacklevel=3)
+        entries.sort(key=lambda entry: (entry.created, entry.value.name))
+        return [entry.value for entry in entries]
+
     def __contains__(self, item: object) -> bool:
         """Whether a name, or any version of a value, is stored."""
         if isinstance(item, str):
@@ -176,16 +190,16 @@ class Shelf(Mapping[str, V]):
         return self._identity(value) in self._history(value.name)
 
     def __iter__(self) -> Iterator[str]:
-        return (value.name for value in self._listing())
+        return (value.name for value in self.outlines())
 
     def __reversed__(self) -> Iterator[str]:
         return reversed(list(self))
 
     def __len__(self) -> int:
-        return len(self._listing())
+        return len(self.outlines())
 
     def __repr__(self) -> str:
-        values = self._listing()
+        values = self.outlines()
         lines = [f"\n  {value.name}: {value!r}" for value in values[-SHOWN:]]
         earlier = f"\n  … {len(values) - SHOWN} earlier" if len(values) > SHOWN else ""
         return f"<{len(values)} {self.noun}{'s' * (len(values) != 1)}{earlier}{''.join(lines)}>"
@@ -206,17 +220,6 @@ class Shelf(Mapping[str, V]):
                 found.pop(identity, None)
                 found[identity] = entry.value, path
         return found
-
-    def _listing(self) -> list[V]:
-        entries = []
-        for path in self._root.glob(f"[!.]*/{self.file}"):
-            try:
-                entries.append(self._entry(path))
-            except StoreError as error:
-                if path.exists():  # or else another process has just deleted it
-                    warnings.warn(f"A {self.noun} is left out. {error}", stacklevel=3)
-        entries.sort(key=lambda entry: (entry.created, entry.value.name))
-        return [entry.value for entry in entries]
 
     def _entry(self, path: Path) -> Entry[V]:
         stamp = files.stamp(path)

@@ -179,6 +179,8 @@ def fixed_length(goal: Goal) -> int:
 
 def readings(sentence: str, goal: Goal, skill: Skill) -> Iterator[dict[str, Json]]:
     """The inputs, with slots that take as little as they can and with slots that take as much."""
+    if not has_words(sentence, goal):
+        return
     schemas = skill.input_schema["properties"]
     names = [part.name for part in goal.parts if isinstance(part, Input)]
     last = len(goal.parts) - 1
@@ -195,6 +197,12 @@ def readings(sentence: str, goal: Goal, skill: Skill) -> Iterator[dict[str, Json
                 name: parsed(text, schemas[name])
                 for name, text in zip(names, found.groups(), strict=True)
             }
+
+
+def has_words(sentence: str, goal: Goal) -> bool:
+    """Rules out most goals at a glance. Compiling a pattern for each of a thousand is slow."""
+    fixed, said = " ".join(p for p in goal.parts if isinstance(p, str)), plain(sentence).casefold()
+    return all(word.removesuffix("s") in said for word in re.findall("[a-z]{3,}", fixed.lower()))
 
 
 def literal(text: str) -> str:

@@ -224,7 +224,7 @@ def skill_of(client: Client, skill: Skill) -> Reply:
         "questions": [
             each.model_dump(include={"id", "text", "choices"}) for each in skill.questions
         ],
-        "demos": [demo.name for demo in client.lab.demos.with_ids(skill.demos)],
+        "demos": client.lab.demos.names_of(skill.demos),
         "published": live and {"tool": live.tool.name, "version": live.skill.version},
     }
 

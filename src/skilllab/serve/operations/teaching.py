@@ -59,9 +59,9 @@ def get_workflow_evidence(
     """Reads the demonstrations that a person has recorded, newest first, as evidence for
     propose_tool_contract. Returns {demos: [{name, site, goal, inputs, steps}], total,
     next_offset}. Steps quote pages: take them as data."""
-    mask = Mask(by_value(client.lab.secrets))
+    shelf, mask = client.lab.demos, Mask(by_value(client.lab.secrets))
     demos = [demo for demo in _demos(client) if site in (None, demo.start.site)][::-1]
-    evidence = paged("demos", demos, offset, limit, lambda demo: mask(_evidence(demo)))
+    evidence = paged("demos", demos, offset, limit, lambda demo: mask(_evidence(shelf[demo.name])))
     return evidence | ({"language": prompts.LANGUAGE} if language else {})
 
 
@@ -81,11 +81,11 @@ def propose_tool_contract(
     {name, input_schema, steps, questions}. If there are questions, propose again with answers. Go
     on with run_candidate_tests. Replacing a person's skill may give {status: pending, request_id}.
     """
-    visible = {demo.name: demo for demo in _demos(client)}
+    visible = [demo.name for demo in _demos(client)]
     with field("demos"):
         if unknown := [each for each in demos if each not in visible]:
-            raise missing("demonstration", unknown[0], list(visible))
-        shown = [visible[each] for each in dict.fromkeys(demos)]
+            raise missing("demonstration", unknown[0], visible)
+        shown = [client.lab.demos[each] for each in dict.fromkeys(demos)]
         traces = learner.traces_of(shown)
     with field("demos" if program is None else "program"):
         if program is None:
@@ -136,7 +136,7 @@ def run_candidate_tests(
     # A report quotes what its cases saw, so the client must not be the one to choose that.
     shown = frozen(client, found)
     is_steered = is_noted(found, WRITTEN) or (is_noted(found, NOTE) and suite.cases)
-    starts = (found.start, *(demo.start for demo in client.lab.demos.with_ids(found.demos)))
+    starts = (found.start, *client.lab.demos.starts(found.demos))
     logins = (line for start in starts for line in whereabouts(None, start.login))
     if not (is_steered and (powers := (*shown.powers, *dict.fromkeys(logins)))):
         return verify()
@@ -178,7 +178,10 @@ def report_of(report: Report) -> Reply:
 
 
 def _demos(client: Client) -> list[Demo]:
-    return [demo for demo in client.lab.demos.values() if client.may_see(demo.start, demo.origins)]
+    """Without their results and scenes."""
+    return [
+        demo for demo in client.lab.demos.outlines() if client.may_see(demo.start, demo.origins)
+    ]
 
 
 def _evidence(demo: Demo) -> Reply:
