@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import singledispatch
 from typing import Any, TypeAlias
 
+import orjson
 from pydantic import BaseModel, ConfigDict
 
 Json: TypeAlias = Any
@@ -55,7 +56,19 @@ def digest(data: Json) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def brief(data: Json, limit: int = 80) -> str:
-    """JSON on one line, cut to fit in a message."""
-    text = json.dumps(data, ensure_ascii=False, default=str)
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+def encoded(data: Json) -> bytes:
+    """As JSON, ten times as quickly as the standard library, to measure or search. NaN is lost."""
+    try:
+        return orjson.dumps(data)
+    except TypeError:  # half of an emoji, or a whole number of over 64 bits
+        return json.dumps(data, ensure_ascii=False, default=str).encode(errors="replace")
+
+
+def brief(data: Json, limit: int = 80, indent: int | None = None) -> str:
+    """JSON, cut to fit in a message. What is cut off is never written out."""
+    text = ""
+    for piece in json.JSONEncoder(ensure_ascii=False, default=str, indent=indent).iterencode(data):
+        text += piece
+        if len(text) > limit:
+            return text[: limit - 1] + "…"
+    return text

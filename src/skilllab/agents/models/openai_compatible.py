@@ -55,7 +55,11 @@ class OpenAICompatible(Provider):
         from openai import APIConnectionError, APIStatusError
 
         shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.shape}}
-        optional = {
+        body = {
+            "messages": [
+                {"role": "system", "content": prompt.system},
+                *chat_format(prompt.messages),
+            ],
             "tools": [
                 {
                     "type": "function",
@@ -70,15 +74,12 @@ class OpenAICompatible(Provider):
             "response_format": prompt.shape and shape,
         }
         try:
+            # As its own arguments, the SDK would walk all this at every turn, on the core's thread.
             response = await self._client.create(
                 model=self.name,
-                messages=[
-                    {"role": "system", "content": prompt.system},
-                    *chat_format(prompt.messages),
-                ],
-                extra_body=self.settings,
+                messages=[],
+                extra_body={name: value for name, value in body.items() if value} | self.settings,
                 extra_headers=self._headers,
-                **{name: value for name, value in optional.items() if value},
             )
         except APIStatusError as error:
             raise Fault(error.status_code, error.message, error.response.headers) from None

@@ -125,23 +125,24 @@ class Provider(Model):
     async def reply(self, prompt: Prompt) -> Reply:
         began = time.perf_counter()
         schemas = digest([prompt.shape, *(tool.input_schema for tool in prompt.tools)])
-        forms = {
-            n: plainer(prompt, n) for n in range(self._plainness.get(schemas, 0), PLAINEST + 1)
-        }
+        levels = range(self._plainness.get(schemas, 0), PLAINEST + 1)
+        refused: list[Prompt] = []
+        forms = ((n, form) for n in levels if (form := plainer(prompt, n)) not in refused)
+        level, sent = next(forms)
         while True:
-            level, form = next(iter(forms.items()))
             try:
-                reply = await self._patiently(form)
+                reply = await self._patiently(sent)
                 break
             except Fault as fault:
-                forms = {n: other for n, other in forms.items() if other != form}
-                if not (forms and fault.may_be_about_schemas):
+                refused.append(sent)
+                if not (fault.may_be_about_schemas and (following := next(forms, None))):
                     raise self._error(fault) from None
+                level, sent = following
         self._plainness[schemas] = level
         is_empty = not (reply.message.text.strip() or reply.message.requests)
         reply = reply.model_copy(
             update={
-                "message": unwrapped(reply.message, form),
+                "message": unwrapped(reply.message, sent),
                 "ending": "empty" if is_empty and reply.ending == "complete" else reply.ending,
                 "waited": max(time.perf_counter() - began - reply.seconds, 0),
             }
