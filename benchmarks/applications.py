@@ -7,26 +7,18 @@ python benchmarks/applications.py /tmp/todo/node_modules/todomvc [--runs 50] [--
 import argparse
 import json
 import random
+import sys
 import tempfile
 from collections import Counter
+from pathlib import Path
 
 import apps
 
 import skilllab as sl
 
-CENTRE = """async ([selector, text]) => {
-  for (;;) {
-    const all = [...document.querySelectorAll(selector)].filter(e => e.checkVisibility());
-    const found = all.find(e => text === null || e.textContent.trim() === text);
-    if (found) {
-      await Promise.allSettled(document.getAnimations().map(animation => animation.finished));
-      found.scrollIntoView({block: "nearest"});
-      const box = found.getClientRects()[0];
-      return [box.x + box.width / 2, box.y + box.height / 2];
-    }
-    await new Promise(resolve => setTimeout(resolve, 20));
-  }
-}"""
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from person import Person
+
 STORED_TODOS = """Object.values(localStorage).flatMap(function todos(data) {
   if (typeof data === "string") try { data = JSON.parse(data) } catch { return [] }
   if (typeof data !== "object" || !data) return [];
@@ -37,21 +29,6 @@ CHORES = [
     for verb in ("Wash", "Mend", "Sell", "Paint")
     for thing in ("car", "car seat", "gate", "boat", "shed", "door")
 ]
-
-
-def point(page, selector, text=None):
-    page.snapshot()  # a person waits for the page
-    return page.evaluate(CENTRE, [selector, text])
-
-
-def click(page, selector, text=None, **options):
-    page.mouse.click(*point(page, selector, text), **options)
-
-
-def fill(page, selector, text):
-    click(page, selector)
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type(text)
 
 
 def learn(lab, url, name, act, lessons, prepare=lambda page, inputs: None):
@@ -72,31 +49,34 @@ def verdict(run, before, after, wanted):
 
 
 def sign_in(page, password):
-    fill(page, "#id_username", "clerk")
-    fill(page, "#id_password", password)
-    page.keyboard.press("Enter")
+    person = Person(page)
+    person.retype("#id_username", "clerk")
+    person.retype("#id_password", password)
+    person.press("Enter")
 
 
 def add_customer(page, password, name, email, tier, on_hold):
+    person = Person(page)
     sign_in(page, password)
-    click(page, ".model-customer .addlink")
-    fill(page, "#id_name", name)
-    fill(page, "#id_email", email)
-    page.keyboard.press("Tab")
+    person.click(".model-customer .addlink")
+    person.retype("#id_name", name)
+    person.retype("#id_email", email)
+    person.press("Tab")
     page.keyboard.type(tier)
     if on_hold:
-        click(page, "#id_on_hold")
-    click(page, "[name=_save]")
+        person.click("#id_on_hold")
+    person.click("[name=_save]")
 
 
 def change_email(page, password, name, email):
+    person = Person(page)
     sign_in(page, password)
-    click(page, "a", "Customers")
-    fill(page, "#searchbar", name)
-    page.keyboard.press("Enter")
-    click(page, "#result_list a", name)
-    fill(page, "#id_email", email)
-    click(page, "[name=_save]")
+    person.click("a", "Customers")
+    person.retype("#searchbar", name)
+    person.press("Enter")
+    person.click("#result_list a", name)
+    person.retype("#id_email", email)
+    person.click("[name=_save]")
 
 
 def django(lab, runs):
@@ -137,13 +117,14 @@ def django(lab, runs):
 
 
 def tidy_list(page, add, finish, remove):
-    fill(page, "#new-todo", add)
-    page.keyboard.press("Enter")
-    _, y = point(page, "#todo-list label", finish)
-    x, _ = point(page, "#todo-list .toggle")
+    person = Person(page)
+    person.retype("#new-todo", add)
+    person.press("Enter")
+    _, y = person.point("#todo-list label", finish)
+    x, _ = person.point("#todo-list .toggle")
     page.mouse.click(x, y)
-    page.mouse.move(*point(page, "#todo-list label", remove))
-    click(page, "#todo-list li:hover .destroy")
+    person.hover("#todo-list label", remove)
+    person.click("#todo-list li:hover .destroy")
 
 
 def todomvc(lab, url, build, runs):
@@ -161,7 +142,7 @@ def todomvc(lab, url, build, runs):
 
     def prepare(page, inputs):
         for chore in lists[json.dumps(inputs)]:
-            fill(page, "#new-todo", chore)
+            Person(page).retype("#new-todo", chore)
             page.keyboard.press("Enter")
 
     def stored(page):

@@ -4,25 +4,26 @@ The page notes the time from each press of a button or key to its own handler.
 """
 
 import statistics
+import sys
 import tempfile
 import time
+from pathlib import Path
 
 import apps
 
 import skilllab as sl
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from person import Person
+
 WATCH = """window.delays = [];
 for (const type of ["pointerdown", "keydown"]) {
   document.addEventListener(type, (event) => delays.push(performance.now() - event.timeStamp));
 }"""
-CENTRE = """(selector) => {
-  const box = document.querySelector(selector).getBoundingClientRect();
-  return [box.x + box.width / 2, box.y + box.height / 2];
-}"""
 
 
 def delays(page):
-    field, button = (page.evaluate(CENTRE, each) for each in ("#find input", "#find button"))
+    field, button = map(Person(page).point, ("#find input", "#find button"))
     page.evaluate("delays.length = 0")
     for _ in range(10):
         for act in (

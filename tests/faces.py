@@ -3,18 +3,18 @@
 import json
 import shutil
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from servers import Server
+from waiting import eventually  # noqa: F401
+from widgets.jupyter import chromium  # noqa: F401
 
 import skilllab as sl
-from skilllab.browser.install import find_chromium
 from skilllab.sites.market import script
 from skilllab.trust import desk
 
@@ -88,14 +88,6 @@ def lab(taught, tmp_path, monkeypatch):
         yield lab
 
 
-def eventually(read, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := read()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
-
-
 def publish(lab, name):
     assert lab.verify(name).ok
     assert lab.approve(lab.request_publish(name)).status == "done"
@@ -107,15 +99,6 @@ def settled(call, reply):
     while reply.get("status") == "pending":
         reply = call("await_action_decision", request_id=id)
     return reply
-
-
-@contextmanager
-def chromium():
-    expect.set_options(timeout=30_000)
-    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"]
-    flags += ["--enable-features=WebMCP,CDPScreenshotNewSurface"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=flags)
 
 
 class ConsoleTab:

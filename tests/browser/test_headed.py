@@ -1,7 +1,7 @@
 """A real window, used through the X server as a person would use it."""
 
 import pytest
-from faces import eventually
+from waiting import eventually
 from x_server import display, needs_x_server, xdotool  # noqa: F401
 
 import skilllab as sl

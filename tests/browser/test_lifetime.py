@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from faces import eventually
+from waiting import eventually
 
 import skilllab as sl
 from skilllab.browser.install import find_chromium

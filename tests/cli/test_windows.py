@@ -6,7 +6,8 @@ import subprocess
 
 import httpx2
 import pytest
-from faces import SKILLLAB, eventually
+from faces import SKILLLAB
+from waiting import eventually
 from widgets.jupyter import listening_at
 from x_server import display, needs_x_server, xdotool  # noqa: F401
 

@@ -5,11 +5,12 @@ import pytest
 from applet_samples import GUESTS
 from authenticator import VirtualAuthenticator
 from axe_playwright_python.sync_playwright import Axe
-from faces import LAMP, ConsoleTab, chromium, eventually, mcp, publish, settled
+from faces import LAMP, ConsoleTab, mcp, publish, settled
 from playwright.sync_api import expect
+from waiting import eventually
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
-from widgets.jupyter import jupyterlab
+from widgets.jupyter import chromium, jupyterlab
 
 import skilllab as sl
 from skilllab.browser.install import find_chromium

@@ -5,9 +5,10 @@ import subprocess
 import threading
 
 import psutil
-from faces import LAMP, SKILLLAB, eventually, mcp, publish
+from faces import LAMP, SKILLLAB, mcp, publish
 from mcp.extensions.skills.types import LIST_SKILLS, ListSkillsRequestParams
 from mcp.shared.subscriptions import ResourcesListChanged, ToolsListChanged
+from waiting import eventually
 
 import skilllab as sl
 from skilllab.serve.operations import OPERATIONS

@@ -2,12 +2,13 @@ import json
 import threading
 
 import pytest
-from faces import LAMP, eventually, publish, settled
+from faces import LAMP, publish, settled
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 from providers import StandIn, data, finish
 from providers import call as calling
+from waiting import eventually
 
 import skilllab as sl
 from skilllab.serve.operations import OPERATIONS

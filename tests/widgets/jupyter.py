@@ -10,10 +10,11 @@ import sys
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
+from waiting import eventually
 
 from skilllab.browser.install import find_chromium
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 NO_NEWS = "@jupyterlab/apputils-extension/notification.jupyterlab-settings"
 OPTIONS = (
     "--no-browser",
@@ -49,9 +50,12 @@ EXECUTE = """async ([code, value]) => {
 
 @contextmanager
 def chromium():
+    """A person's own browser, which can reach only this machine."""
     expect.set_options(timeout=PATIENCE_MS)
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"]
+    flags += ["--enable-features=WebMCP,CDPScreenshotNewSurface"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium())
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=flags)
 
 
 @contextmanager
@@ -149,8 +153,12 @@ class Notebook:
         """Saves the notebook and reloads the browser. The kernel lives on."""
         self.tab.evaluate("panel.context.save()")
         self.tab.goto(f"{self.tab.url.split('/lab')[0]}/lab/tree/Untitled.ipynb")
+        self.tab.wait_for_function("window.jupyterapp")
+        self.tab.evaluate(
+            "async () => void await jupyterapp.restored"
+        )  # the layout moves until then
         self.tab.wait_for_function(
-            "Boolean((window.panel = window.jupyterapp?.shell.currentWidget)?.context)"
+            "Boolean((window.panel = jupyterapp.shell.currentWidget)?.context)"
         )
         self.tab.evaluate("async () => void await panel.sessionContext.ready")
 
@@ -218,13 +226,11 @@ class Live:
 
     def shows(self, red, green, blue):
         """Waits for the picture's bottom left corner to have this colour."""
-        self.notebook.tab.wait_for_function(
-            """([canvas, wanted]) => {
-              const {data} = canvas.getContext("2d").getImageData(8, canvas.height - 8, 1, 1);
-              return wanted.every((level, at) => Math.abs(level - data[at]) < 16);
-            }""",
-            arg=[self.canvas.element_handle(), [red, green, blue]],
-        )
+        has_colour = """(canvas, wanted) => {
+          const {data} = canvas.getContext("2d").getImageData(8, canvas.height - 8, 1, 1);
+          return wanted.every((level, at) => Math.abs(level - data[at]) < 16);
+        }"""
+        eventually(lambda: self.canvas.evaluate(has_colour, [red, green, blue]))
 
     def record(self, goal, **inputs):
         self.button("Record").click()

@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 
 import pytest
 from asking import call_for, click, fill
-from faces import eventually
 from providers import call
 from teaching import teach
+from waiting import eventually
 
 from skilllab.core.errors import StepError
 from skilllab.runtime.background import wait
