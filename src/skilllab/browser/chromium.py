@@ -23,7 +23,7 @@ FLAGS = (
     "NetworkServiceInProcess2",  # one hop fewer for each request
     "--disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,PaintHolding,"
     "OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,Translate,"
-    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,AutofillServerCommunication,"
     # These cost a spare process for each context, a new frame for each page, and a paint before
     # the page may go on after each input.
     "SpareRendererForSitePerProcess,RenderDocument,DeferRendererTasksAfterInput",

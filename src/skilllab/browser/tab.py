@@ -102,7 +102,8 @@ class Tab:
         reply = await self.channel.send("Page.navigate", url=url)
         if (error := reply.get("errorText")) and not reply.get("isDownload"):
             self.main.requested_at = 0
-            raise StepError("navigation_failed", f"Could not open {url}: {error}.")
+            remedy = "Check the address, and that its server is running."
+            raise StepError("navigation_failed", f"Could not open {url}: {error}. {remedy}")
 
     async def reload(self) -> None:
         self.main.requested_at = time.monotonic()
