@@ -38,11 +38,12 @@ def test_a_toolbar_that_comes_back_does_not_prove_that_a_row_went(lab, serve):
 
 def test_a_drawn_select_with_no_label_goes_by_its_text(lab, serve):
     html = "".join(
-        f"<div><div role=combobox onclick=\"out.textContent = '{name} opened'\">{name}</div></div>"
-        for name in ("Labels", "Milestone")
+        f"<div><div role=combobox onclick=\"out.textContent = '{name} opened'\">{name}</div>"
+        "<p>None yet</div>"
+        for name in ("Milestone", "Labels")
     )
     url = serve({"index.html": html + "<p id=out>"})
-    skill = teach(lab, url, lambda page: Person(page).click("[role=combobox]"), {}, {})
+    skill = teach(lab, url, lambda page: Person(page).click("div + div > div"), {}, {})
     assert 'Click combobox "Labels".' in skill.protocol
     assert not skill.questions
 
@@ -89,3 +90,30 @@ def test_a_connection_that_dies_is_neither_a_success_nor_a_lesson(lab, start_ser
     assert "could not be loaded" in run.error.message
     with pytest.raises(sl.SkillLabError, match="no page could be loaded"):
         teach(lab, url, send, {"word": "lost"})
+
+
+@pytest.mark.parametrize(
+    "holder",
+    ["<table><tbody id=found></table>", "<div id=found class=results></div>"],
+    ids=["rows", "cards"],
+)
+def test_the_one_result_of_a_search_is_not_deleted_under_another_name(lab, serve, holder):
+    row = "<tr><td>${name}<td>Member<td>%s" if "table" in holder else "<div><b>${name}</b>%s</div>"
+    button = """<button onclick="drop('${name}')">Delete</button>"""
+    html = f"""<label>Find <input oninput="draw(value)"></label>{holder}<p id=out></p><script>
+      const names = ["Ada", "Bo", "Cy", "Cy Two", "Di Two"];
+      const draw = (query) => found.innerHTML = names.filter((name) => name.includes(query))
+        .map((name) => `{row % button}`).join("");
+      const drop = (name) => {{ window.deleted = name; out.textContent = "Deleted" }};
+    </script>"""
+
+    def act(page, who):
+        page.fill("Find", who)
+        page.click("Delete")
+
+    url = serve({"index.html": html})
+    skill = teach(lab, url, act, {"who": "Ada"}, {"who": "Bo"})
+    for who, deleted in [("Cy", "Cy"), ("Di", None)]:
+        with lab.open(url) as page:
+            run = lab.run(skill, {"who": who}, page=page, timeout=20)
+            assert (run.ok, page.evaluate("window.deleted")) == (bool(deleted), deleted)

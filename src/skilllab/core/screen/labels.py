@@ -63,9 +63,12 @@ def called(node: Node) -> str:
     """Its name, or for a field that has none, the text beside it or else on it."""
     if (name := node.name) or not (node.role in FIELDS or node.role in TOGGLES):
         return name
-    if label := label_of(node):
-        return label.text.rstrip(" :*")
-    return node.text[:LONGEST_LABEL] if node.role == "combobox" else ""
+    label = label_of(node)
+    if node.role == "combobox" and node.text:  # a drawn select, whose label is in its own block
+        block = next((outer for outer in node.ancestors if outer.text != node.text), node)
+        if not (label and (is_label(label) or label in block)):
+            return node.text[:LONGEST_LABEL]
+    return label.text.rstrip(" :*") if label else ""
 
 
 @remembered

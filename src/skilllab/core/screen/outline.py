@@ -8,6 +8,8 @@ from skilllab.core.screen.tree import CONTROLS, Node, Tree
 from skilllab.core.values import brief
 
 NAMED_BY_TEXT = CONTROLS | {"heading"}
+LARGEST_NAMED = 30
+"""In nodes. A larger element is not called by all its text."""
 
 
 def quoted(kind: str, name: str) -> str:
@@ -18,7 +20,8 @@ def describe(node: Node) -> str:
     if not node.depth and node.role != "alertdialog":
         return "the page"
     hint = node.props.get("id") or next(iter(node.classes), "")
-    words = quoted(node.role or node.tag, called(node) or hint)
+    is_part = len(node.span) > LARGEST_NAMED and node.role not in CONTROLS
+    words = quoted(node.role or node.tag, (title_of(node) if is_part else called(node)) or hint)
     row = row_around(node)
     key = row and next((n.own_text for n in row.subtree if n.own_text and n not in node), "")
     if key and key != called(node):

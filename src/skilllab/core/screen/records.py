@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from skilllab.core.screen.labels import called, title_of
@@ -126,7 +126,7 @@ def _is_phrase(node: Node) -> bool:
     return "" in tags and EMPHASIS.issuperset(tags) and not node.text.count(":")
 
 
-def fields_of(row: Node) -> dict[str, Node]:
+def fields_of(row: Node, name_of: Callable[[Node, Node], str] = _field_name) -> dict[str, Node]:
     """The parts of a row, by the name of their field."""
     fields: dict[str, Node] = {}
     taken = Counter(("ref", "text", "name", "section", *STATES))
@@ -156,15 +156,17 @@ def fields_of(row: Node) -> dict[str, Node]:
             elif part.role == "definition" and term:
                 add(term, part)
             elif (part.reading and part.role not in TOGGLES) or part.role in FIELDS:
-                add(_field_name(part, row), part)
+                add(name_of(part, row), part)
     return fields
 
 
-def _reading(part: Node) -> str:
-    """A cell that holds only a field reads as that field's value."""
+def reading_of(part: Node) -> str:
+    """A cell that holds only a field or a picture reads as its value or its name."""
     if (text := part.reading) or part.end == part.at + 1:
         return text
-    return next((node.reading for node in part.subtree if node.role in FIELDS), "")
+    controls = [node for node in part.subtree if node.role in CONTROLS]
+    shown = FIELDS if controls else {"img"}
+    return next((node.reading for node in part.subtree if node.role in shown), "")
 
 
 def _states(row: Node) -> dict[str, bool]:
@@ -190,7 +192,7 @@ def _kin_within(row: Node, control: Node) -> int:
 def _fields_around(row: Node) -> dict[str, str]:
     """What a row says, as fields of each control in it."""
     parts = fields_of(row).items()
-    return {OF_ROW + name: _reading(part) for name, part in parts if _is_data(part, row)}
+    return {OF_ROW + name: reading_of(part) for name, part in parts if is_data(part, row)}
 
 
 @remembered
@@ -211,23 +213,13 @@ def record_of(row: Node) -> dict[str, Json]:
         if cell := next((node for node in row.ancestors if node.parent is outer), None):
             record |= {"column": column} if (column := column_of(cell)) else {}
     for name, part in fields_of(row).items():
-        record[name] = _reading(part)
+        record[name] = reading_of(part)
     if section := row.parent and _section(row.parent):
         record["section"] = section
     return record | _states(row)
 
 
-def data_of(row: Node) -> dict[str, str]:
-    """What a row says, without its buttons and the unnamed columns that hold only controls."""
-    return {
-        name: text
-        for name, part in fields_of(row).items()
-        if _is_data(part, row)
-        if (text := _reading(part)) or not name.startswith("column ")
-    }
-
-
-def _is_data(part: Node, row: Node) -> bool:
+def is_data(part: Node, row: Node) -> bool:
     buttons = " ".join(node.text for node in part.subtree if node.role == "button")
     return (row.role != "row" or part.role in CELLS) and not (buttons and buttons == part.text)
 

@@ -1,17 +1,21 @@
 """A whole table, list or set of cards, read as rows of text."""
 
+from itertools import takewhile
+
 from skilllab.core.errors import StepError
 from skilllab.core.screen.outline import describe
 from skilllab.core.screen.records import (
     CELLS,
     ROWS,
     TABLES,
-    data_of,
+    class_word,
     fields_of,
     headers_above,
+    is_data,
     is_header,
     is_repeated,
     make_of,
+    reading_of,
 )
 from skilllab.core.screen.tree import Node
 
@@ -35,7 +39,25 @@ def holder_of(part: Node) -> Node:
 
 def table_of(holder: Node) -> list[dict[str, str]]:
     """Its rows as people read them."""
-    return [data_of(row) or {"text": row.text} for row in _rows_of(holder) if row.text]
+    return [_data_of(row) or {"text": row.text} for row in _rows_of(holder) if row.text]
+
+
+def _data_of(row: Node) -> dict[str, str]:
+    """What a row says, once, without its buttons and the unnamed columns that say nothing."""
+    data, last = {}, None
+    for name, part in fields_of(row, _column_name).items():
+        if is_data(part, row) and not (last and part in last):
+            last, text = part, reading_of(part)
+            if text or not name.startswith("column "):
+                data[name] = text
+    return data
+
+
+def _column_name(part: Node, card: Node) -> str:
+    """Also by the class around it, so that a card which lacks a link keeps its other columns."""
+    around = takewhile(lambda outer: outer is not card, part.ancestors)
+    place = next(filter(None, map(class_word, around)), "")
+    return class_word(part) or f"{place} {part.role or part.tag or 'words'}".strip()
 
 
 def _rows_of(holder: Node) -> list[Node]:

@@ -23,6 +23,8 @@ from skilllab.core.values import Json
 
 MOST_MESSAGES = 6
 MOST_TRIED = 80
+PASSING = frozenset({"loading", "saving", "sending", "processing", "working", "please", "wait"})
+"""Words that show only for a while, and say nothing of how a step ends."""
 SETTING = frozenset({"fill", "select", "check"})
 """Verbs whose own effect the live page checks."""
 
@@ -154,7 +156,7 @@ def _messages(shown: Sequence[Example]) -> tuple[Message, ...]:
         message, is_all = _generalized(phrase, parts, shown)
         holes = _holes(message.parts)
         telling = [part for part in message.parts if part not in GLUE]
-        if not telling or not all(_is_said(message, example) for example in shown):
+        if PASSING.issuperset(telling) or not all(_is_said(message, example) for example in shown):
             continue
         if phrase.is_notice:
             ranked[message] = 0

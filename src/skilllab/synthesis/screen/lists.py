@@ -1,12 +1,20 @@
 """Finding the list that an element belongs to."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from skilllab.core.screen import Listing
 from skilllab.core.screen.listing import looks_of
 from skilllab.core.screen.pattern import Pattern, family_of
-from skilllab.core.screen.records import is_header, is_repeated, plain_classes, rows_by_tag
+from skilllab.core.screen.records import (
+    fields_of,
+    is_header,
+    is_repeated,
+    plain_classes,
+    row_around,
+    rows_by_tag,
+)
 from skilllab.core.screen.traits import short_name, traits_of
 from skilllab.core.screen.tree import Node, remembered
 from skilllab.synthesis.screen.patterns import (
@@ -22,6 +30,8 @@ from skilllab.synthesis.screen.patterns import (
 )
 
 HIGHEST_RISE = 7
+LARGEST_CARD = 80
+LISTED = re.compile(r"card|item|result|list|tile|entry|row", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,22 @@ def raised(node: Node, rise: int) -> Node | None:
     return line[rise] if rise < len(line) - 1 else None
 
 
+def is_lone_card(node: Node) -> bool:
+    """Whether it looks like all that a search has left of a list."""
+    parent = node.parent
+    if not parent or node.role or len(node.span) > LARGEST_CARD:
+        return False
+    marks = " ".join((*node.classes, *parent.classes, parent.props.get("id", "")))
+    is_alone = len(parent.span) == len(node.span) + 1
+    return is_alone and bool(LISTED.search(marks)) and len(fields_of(node)) > 1
+
+
+def row_texts(node: Node) -> tuple[str, ...]:
+    """What the record around an element says, even if it is the only one."""
+    row = row_around(node) or next(filter(is_lone_card, node.ancestors), None)
+    return tuple(part.text for part in fields_of(row).values()) if row else ()
+
+
 def guesses(sightings: Sequence[Sighting]) -> Iterator[Guess]:
     """From the narrowest: the rows at each height, all elements in like places, all of the role."""
     nodes = [seen.node for seen in sightings]
@@ -51,7 +77,7 @@ def guesses(sightings: Sequence[Sighting]) -> Iterator[Guess]:
         rows = [row for node in nodes if (row := raised(node, rise))]
         if len(rows) < len(nodes) or len({row.tag for row in rows}) > 1:
             break
-        if any(map(is_repeated, rows)):
+        if any(map(is_repeated, rows)) or all(map(is_lone_card, rows)):
             found = [_counterparts(*pair, name) for pair in zip(nodes, rows, strict=True)]
             items = [[item for item in each if item] for each in found]
             yield Guess(items, rise, complete=all(map(all, found)))
