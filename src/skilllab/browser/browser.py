@@ -135,4 +135,5 @@ class Browser:
         for context in self._live():
             for tab in tuple(context.tabs):
                 context.drop(tab)
+            context.downloads.abandon()
             context.changed.emit()

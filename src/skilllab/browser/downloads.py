@@ -30,6 +30,12 @@ class Downloads:
         while self.finished:
             shutil.rmtree(self.finished.pop().parent)
 
+    def abandon(self) -> None:
+        """Chromium has gone, so those under way will never end."""
+        while self._under_way:
+            for part in self.folder.glob(f"{self._under_way.popitem()[0]}*"):
+                part.unlink(missing_ok=True)
+
     def began(self, event: Message) -> None:
         self._under_way[event["guid"]] = Path(event["suggestedFilename"]).name or "download"
         self._due -= 1

@@ -96,6 +96,11 @@ class Job:
                 f"{self.name} has made {self.finished} of {self.total} runs in {timeout:g} s. "
                 "It goes on: wait again, or cancel it."
             ) from None
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(
+                f"{self.name} goes on. The same call gives its job again, to wait for or cancel()."
+            )
+            raise
         self._say_notes()
         if self._error:
             raise self._error

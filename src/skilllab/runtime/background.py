@@ -2,8 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine
-from concurrent.futures import Future
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
@@ -14,9 +14,22 @@ THREAD_NAME = "skilllab"
 _starting = threading.Lock()
 
 
+class _Threads(ThreadPoolExecutor):
+    """Python stops its pools before it closes the lab at exit. What is left is done in place."""
+
+    def submit(self, work: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        try:
+            return super().submit(work, *args, **kwargs)
+        except RuntimeError:
+            done: Future[T] = Future()
+            done.set_result(work(*args, **kwargs))
+            return done
+
+
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
+    loop.set_default_executor(_Threads())
     threading.Thread(target=loop.run_forever, name=THREAD_NAME, daemon=True).start()
     return loop
 

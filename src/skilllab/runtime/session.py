@@ -30,9 +30,11 @@ from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.calls import RecentCalls
 from skilllab.runtime.gate import Gate
 from skilllab.runtime.hosting import Host
+from skilllab.runtime.inputs import environment_secrets
 from skilllab.runtime.recording import Recording
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.secrets import Mask, by_value, secret_arguments
+from skilllab.runtime.tokens import tokens_in
 from skilllab.runtime.world import LiveWorld
 from skilllab.store import Workspace
 
@@ -89,6 +91,7 @@ class Session:
         self.attempt: Attempt | None = None
         self.workspace = workspace
         self._lab_secrets = lab_secrets
+        self._environment = by_value(environment_secrets())
         self._secrets: dict[str, str] = {}
         self._passwords: dict[int, str] = {}
         """What each password field was last given."""
@@ -143,7 +146,13 @@ class Session:
 
     @property
     def mask(self) -> Mask:
-        return Mask(self.recording.secrets() if self.recording else self.secrets)
+        given = self.recording.secrets() if self.recording else self.secrets
+        return Mask(tokens_in(self.site.url) | self._at_hand | given)
+
+    @property
+    def _at_hand(self) -> dict[str, str]:
+        """Credentials that were not given to the page here, and that it may show all the same."""
+        return self._environment | self.account.tokens
 
     def world(
         self, caller: Caller, timeout: float, bounds: Bounds | None = None, *, submit: bool = False
@@ -232,13 +241,14 @@ class Session:
         state = None if recorder.aftermath.state is NO_STATE else recorder.aftermath.state
         start = self.start.model_copy(update={"state": state})
         self.unsaved = None
-        self.recording = Recording(recorder, start, name, made_by, goal, inputs, self.secrets)
+        known = self._at_hand | self.secrets
+        self.recording = Recording(recorder, start, name, made_by, goal, inputs, known)
         self.changed.emit()
         return self.recording
 
-    async def stop_recording(self) -> Demo:
+    async def stop_recording(self, patience: float = TIMEOUT_SECONDS) -> Demo:
         """Saves the demonstration. What was recorded is kept even if the page has gone."""
-        demo = await self.end_recording()
+        demo = await self.end_recording(patience)
         try:
             await asyncio.to_thread(self.workspace.demos.save, demo)
         except StoreError as error:
@@ -246,7 +256,7 @@ class Session:
         self.unsaved = None
         return demo
 
-    async def end_recording(self, patience: float = TIMEOUT_SECONDS) -> Demo:
+    async def end_recording(self, patience: float) -> Demo:
         """The demonstration as far as it got, which is then `unsaved`."""
         recording, end = self.recording, Scene()
         if recording:
@@ -264,7 +274,7 @@ class Session:
         recording, self.recording = self.recording, None
         if recording:
             await recording.recorder.close()
-            self._secrets = recording.secrets()
+            self._secrets |= dict(recording.secrets().items() - self._at_hand.items())
             self.changed.emit()
 
     async def save_login(self, name: str) -> None:
@@ -282,9 +292,7 @@ class Session:
     async def close(self) -> None:
         try:
             if self.recording and self.recording.made_by == "person" and self.recording.steps:
-                demo = await self.end_recording(BRIEF_SECONDS)
-                self.workspace.demos.save(demo)  # no thread can be started while Python exits
-                self.unsaved = None
+                await self.stop_recording(BRIEF_SECONDS)
             await self.discard_recording()
             await self.refresh_login()
         finally:
@@ -301,6 +309,6 @@ class Session:
     def _log(self, call: Call, tool: Tool | None) -> None:
         found = secret_arguments(tool, call.arguments)
         self._secrets = {value: name for name, value in found.items()} | self._secrets
-        names = self.secrets | (self.recording.secrets() if self.recording else {})
+        names = self._at_hand | self.secrets | (self.recording.secrets() if self.recording else {})
         self.calls.append(call := Mask(names)(call))
         self.called.emit(call)
