@@ -39,6 +39,7 @@ INTERNAL = {"lab.workspace", "page.session"}
 
 
 def members(owner):
+    """The public names of a module or a class, with those that its instances are given."""
     if inspect.ismodule(owner):
         return set(owner.__all__)
     source = "".join(
@@ -81,7 +82,7 @@ def test_every_tool_is_listed_with_its_arguments():
     listed = {}
     for tools, words in rows:
         arguments = re.findall(r"`(\w+\??)`", words.replace("*paged*", "`offset?` `limit?`"))
-        listed |= dict.fromkeys(re.findall(r"`(\w+)`", tools), set(arguments))
+        listed |= {tool: set(arguments) for tool in re.findall(r"`(\w+)`", tools)}
     schemas = {name: operation.input_schema for name, operation in OPERATIONS.items()}
     assert listed == {
         tool: {name + "?" * (name not in each.get("required", ())) for name in each["properties"]}
