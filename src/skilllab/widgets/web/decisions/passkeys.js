@@ -79,7 +79,7 @@ export function passkeysView(link, notice) {
       ? "Approving here takes a passkey. Enrol one in a notebook, under lab.decisions."
       : "None is enrolled, so a button or lab.approve can approve. Once one is, it alone can.";
     fill(keys, inbox.passkeys.length ? inbox.passkeys.map(row) : h("p", {}, none));
-    if (inbox.console) enrolling.remove();
+    enrolling.hidden = inbox.console;
   });
   return h("div", { class: "sl-stack" }, keys, enrolling);
 }
