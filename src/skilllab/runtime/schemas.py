@@ -86,7 +86,7 @@ def _bounded(kind: Any) -> Any:
     def additional_properties(validator: Any, allowed: Json, data: Json, schema: Json) -> Any:
         names = data if isinstance(data, dict) else ()
         patterns = schema.get("patternProperties", ())
-        matched = {name: {} for regex in patterns for name in filter(_matcher(regex), names)}
+        matched = {name: True for regex in patterns for name in filter(_matcher(regex), names)}
         known = {"properties": schema.get("properties", {}) | matched}
         return kind.VALIDATORS["additionalProperties"](validator, allowed, data, known)
 
