@@ -1,9 +1,11 @@
 """Answering a skill's questions."""
 
+from itertools import filterfalse
+
 from skilllab.core.errors import UsageError
-from skilllab.core.program.expressions import Const, Either
+from skilllab.core.program.expressions import UNKNOWN, Apply, Either
 from skilllab.core.program.questions import Question, id_of
-from skilllab.core.program.steps import Program, Require
+from skilllab.core.program.steps import Program, Require, Statement
 from skilllab.core.program.tree import rewrite
 from skilllab.core.skill import Skill
 from skilllab.core.values import Json
@@ -20,14 +22,19 @@ def answer(skill: Skill, question: Question | int, choice: int | str) -> Skill:
 
     def choose(node: Json) -> Json:
         if isinstance(node, Either) and id_of(node) == asked.id:
+            if node.options[choice] == UNKNOWN:
+                raise UsageError(f"Then the rule is not known yet. {asked.settle}")
             return node.options[choice]
         if isinstance(node, Program):
-            moot = Const(value=True)
-            steps = tuple(s for s in node.steps if not (isinstance(s, Require) and s.test == moot))
-            return node.model_copy(update={"steps": steps})
+            return node.model_copy(update={"steps": tuple(filterfalse(is_moot, node.steps))})
         return node
 
     return skill.changed(program=rewrite(skill.program, choose))
+
+
+def is_moot(step: Statement) -> bool:
+    test = step.test if isinstance(step, Require) else None
+    return isinstance(test, Apply) and test.function == "anything"
 
 
 def asked_by(skill: Skill, question: Question | int) -> Question:

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from skilllab.core.program import steps as s
 from skilllab.core.program.expressions import Const
+from skilllab.core.program.formats import text_of
 from skilllab.core.program.tree import blocks, flatten
 from skilllab.core.skill import Comparison, Span
 from skilllab.core.values import Json, brief
@@ -59,7 +60,7 @@ class Evidence:
                     f"Shown {times(len(events))}: {some([detail(step, event) for event in events])}"
                 )
             case s.Let():
-                return f"It was {some([brief(visit.stored, 70) for visit in visits])}"
+                return f"It was {some([summary(visit.stored) for visit in visits])}"
             case s.If():
                 return f"It held on {len(self.of(step.then[0]))} of {len(visits)} occasions."
             case s.ForEach() | s.Repeat() | s.Until():
@@ -101,6 +102,13 @@ def detail(step: s.CallTool | s.Act, event: Event) -> str:
     return (
         ", ".join(f"{key}={brief(value, 40)}" for key, value in varying.items()) or "always alike"
     )
+
+
+def summary(value: Json) -> str:
+    """A record by its plain values alone."""
+    if isinstance(value, dict):
+        value = ", ".join(text_of(v) for v in value.values() if isinstance(v, str | int | float))
+    return brief(value, 70)
 
 
 def times(count: int) -> str:

@@ -1,5 +1,6 @@
 """From the steps that the search found to a whole program: its output, and no spare parts."""
 
+from skilllab.core.action import READS
 from skilllab.core.program import expressions as e
 from skilllab.core.program import steps as s
 from skilllab.core.program.tree import blocks, flatten, names_in, rewrite
@@ -17,7 +18,7 @@ def output_of(steps: s.Block, end: Situation) -> e.Expr | None:
         for inner in flatten((step,))
     }
     acts = [step for step in flatten(steps) if isinstance(step, s.Act)]
-    if reads := [step for step in acts if step.verb == "read"]:
+    if reads := [step for step in acts if step.verb in READS]:
         return marked_output(
             {step.into or "": id(step) in looped for step in reads}, end, named=bool(reads[0].value)
         )
@@ -91,6 +92,6 @@ def doubting(name: str, shown: list[Json]) -> s.Require:
     allowed = e.apply("or", e.apply("empty", e.Input(name=name)), familiar)
     about = f"No step uses {{{name}}}. When may the skill run"
     return s.Require(
-        test=e.Either(about=about, options=(e.Const(value=True), allowed)),
+        test=e.Either(about=about, options=(e.apply("anything", e.Input(name=name)), allowed)),
         evidence="The demonstrations declare this input, but nothing in them depends on it.",
     )

@@ -13,6 +13,7 @@ from skilllab.core.program.steps import Program
 from skilllab.core.program.tree import inputs_needed, walk
 from skilllab.core.skill import Comparison, Goal, Skill
 from skilllab.synthesis.evidence import Evidence
+from skilllab.synthesis.explain.chance import with_doubts
 from skilllab.synthesis.finishing import doubting, output_of, pruned
 from skilllab.synthesis.goals import goal_of, goals_of, inputs_in_goals
 from skilllab.synthesis.parameters import parameter
@@ -75,7 +76,7 @@ def learn_steps(traces: list[Trace], hints: Hints, may_invent: bool) -> tuple[Pr
         for n in names
         if n not in used and not any(n in d.secrets for d in demos)
     )
-    steps = (*doubts, *evidence.annotated(program.steps))
+    steps = (*doubts, *with_doubts(evidence.annotated(program.steps), task))
     inputs = tuple(parameter(n, steps, traces) for n in names)
     return Program(inputs=inputs, steps=steps, output=program.output), evidence.comparison()
 

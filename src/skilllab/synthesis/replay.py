@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from skilllab.core.action import Action
+from skilllab.core.action import MARKS, Action
 from skilllab.core.errors import StepError, ToolError
 from skilllab.core.program.evaluator import Evaluator, is_so_already
 from skilllab.core.program.formats import text_of
@@ -18,7 +18,7 @@ from skilllab.core.values import Json
 from skilllab.synthesis.situation import Case
 from skilllab.synthesis.trace import Event
 
-HARMLESS = ("scroll", "hover", "read", "expect")
+HARMLESS = ("scroll", "hover", *MARKS)
 """Actions that a program may do where a demonstration did not."""
 
 

@@ -46,6 +46,8 @@ class Task:
     budget: int = BUDGET
     deadline: float = field(default_factory=lambda: thread_time() + PATIENCE)
     memo: dict[Hashable, Any] = field(default_factory=dict)
+    proven: dict[str, bool] = field(default_factory=dict)
+    """Of each far-fetched rule that fitted, whether that was more than chance."""
 
     def spend(self) -> None:
         self.budget -= 1

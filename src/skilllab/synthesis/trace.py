@@ -9,24 +9,19 @@ from itertools import groupby
 from operator import attrgetter
 from urllib.parse import urlsplit
 
-from skilllab.core.action import Action
+from skilllab.core.action import READS, Action
 from skilllab.core.demo import Demo, Step, secret_mark
 from skilllab.core.program.formats import text_of
 from skilllab.core.program.outcome import leaves, troubles
 from skilllab.core.screen import Snapshot
 from skilllab.core.screen.records import row_around
 from skilllab.core.screen.tree import Node
+from skilllab.core.sending import is_named_as_read
 from skilllab.core.tool import Call
 from skilllab.core.values import Json
 from skilllab.synthesis.screen import kind_of
 from skilllab.synthesis.words import words_in
 
-READING_VERBS = {
-    *("get", "list", "search", "find", "read", "view", "show", "check", "lookup", "look"),
-    *("query", "fetch", "describe", "filter", "sort", "browse", "count", "preview", "inspect"),
-}
-NOT_READING = {"out", "in", "off", "and"}
-"""As in check_out and find_and_add."""
 PAGING = {("page",), ("page", "number"), ("offset",), ("skip",), ("cursor",), ("page", "token")}
 BLANK = Snapshot(url="about:blank")
 SETTINGS = ("check", "select", "fill")
@@ -59,7 +54,7 @@ class Event:
         if isinstance(step, Call):
             return ("call", step.tool, "")
         shape, name = ("", "") if step.target is None else kind_of(self.before, step.target)
-        if step.verb in ("press", "read"):
+        if step.verb in ("press", *READS):
             shape, name = f"{shape} {step.value}", name * (step.verb == "press")
         elif step.verb == "goto":
             name = urlsplit(str(step.value)).path
@@ -192,11 +187,6 @@ class Trace:
                 if len(givers) == 1 and not re.fullmatch(r"\d|true|false", value):
                     found.add(givers[0])
         return found
-
-
-def is_named_as_read(tool: str) -> bool:
-    words = words_in(tool, stem=False)
-    return bool(words) and words[0] in READING_VERBS and NOT_READING.isdisjoint(words[1:2])
 
 
 def is_later_page(argument: tuple[str, Json]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
-from skilllab.core.program.formats import ORDINALS, number_of
+from skilllab.core.program.formats import CARDINALS, ORDINALS, number_of
 
 FILLER = {"is", "has", "the", "a", "an", "of", "in", "to", "at", "on", "for", "and", "it", "its"}
 MONEY = "price cost budget fare fee amount total rate spend charge usd cent dollar"
@@ -55,7 +55,39 @@ COMPARISONS = {
     "above": r"\bover\b|above|after|exceed"
     r"|(?<!no )(?:more|greater|higher|larger|later|longer|older) than",
 }
-CARDINALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+CUES = {
+    "any one": r"\bany\b|\ban? \w+ (that|which|whose)\b",
+    "alphabetical": "alphabet",
+    "closest": "closest|nearest",
+    "compared": "below|under|less than|more than|over|above|exceed",
+    "count": r"\b(how many|number of|count)\b",
+    "days": r"\bdays\b",
+    "ends": r"\bend",
+    "even": r"\beven\b",
+    "except": r"\b(not|except|others?|(?<!or )else|apart from|but|outside|excluding)\b|n't\b",
+    "odd": r"\bodd\b",
+    "or": r"\bor (?!more|less|fewer|better|higher|lower|over|under|above|below|later|earlier)",
+    "preference": r"\b(or else|otherwise|prefer\w*|if (there is |there are )?none|failing that)\b",
+    "running total": r"\b(until|while|as many|as long as|budget|runs? out|afford)\b",
+    "same": r"\bsame\b",
+    "starts": r"\b(start|begin)",
+    "sum": r"\b(total|sum|add up|altogether|how much)\b",
+}
+"""Kinds of rule that would often fit by chance, with the words that ask for each."""
+
+OPERATIONS = {
+    "add": r"plus|\+|including|incl\.?|counting|together with",
+    "subtract": "minus|less|net of",
+    "multiply": r"times|\*|\u00d7",
+    "divide": "per|divided by|for (?:its|the|each)|relative to",
+}
+"""The words that come before the second of two fields."""
+ADJUSTMENTS = {"add": "shipping delivery postage fee tax", "subtract": "discount rebate coupon"}
+"""Fields that change a price with no such word, as in "the cheapest with shipping"."""
+QUOTED = re.compile(r"(?<!\w)[\"'\u201c]([^\s\"'][^\"'\u201d]*)[\"'\u201d](?!\w)")
+MENTIONED = re.compile(
+    r"\b(?:mention\w*|contain\w*|about|says?|with(?: the word)?) ([^\W\d][\w-]{2,})"
+)
 POSITIONS = {
     "first": r"\b(first|top|any|1st)\b(?! name|.rated)",
     "last": r"\b(last|bottom|final)\b(?! name)",
@@ -112,6 +144,22 @@ class Hints:
         stating = sum(bool(re.search(pattern, sentence)) for sentence in self.sentences)
         return stating > 0 and 2 * stating >= len(self.sentences)
 
+    def ask(self, cue: str) -> bool:
+        return self.say(CUES[cue])
+
+    def operation(self, left: str, right: str) -> str | None:
+        """The arithmetic by which they join two fields, as in "lowest price per night"."""
+        ours = key_words(right) - key_words(left) - key_words("cost amount total count num")
+        if not ours or not any(self.state(rule, left) >= 0.6 for rule in SUPERLATIVES):
+            return None
+        named = rf"(its |the |any )?({'|'.join(map(re.escape, sorted(ours)))})"
+        for function, words in OPERATIONS.items():
+            if self.say(rf"(?<!\w)({words}) {named}"):
+                return function
+        if akin(left, MONEY) and self.say(rf"\b(with|after|and) {named}\w*(\W*$|,| inc)"):
+            return next((f for f, fields in ADJUSTMENTS.items() if ours & key_words(fields)), None)
+        return None
+
     @cached_property
     def words(self) -> set[str]:
         return {word for sentence in self.sentences for word in words_in(self.fixed(sentence))}
@@ -128,6 +176,15 @@ class Hints:
             for s in self.sentences
         ]
         return set.intersection(*each) if each else set()
+
+    @cached_property
+    def sought(self) -> dict[str, float]:
+        """What they quote, or say that a text has, with how much it assumes to look for that."""
+        fixed = self.fixed(self.sentences[0]) if self.sentences else ""
+        found = dict.fromkeys(MENTIONED.findall(fixed), 0.5) | dict.fromkeys(
+            QUOTED.findall(fixed), 0
+        )
+        return {text: cost for text, cost in found.items() if self.say(re.escape(text))}
 
     def name(self, field: str) -> bool:
         """Whether they name a field or a value."""

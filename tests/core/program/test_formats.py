@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skilllab.core.errors import StepError
-from skilllab.core.program.formats import number_of, read_date, seconds_of, write_date, write_number
-from skilllab.core.program.functions import equals, mentions, quantity
+from skilllab.core.program.formats import number_of, read_date, write_date, write_number
+from skilllab.core.program.functions import equals, mentions
+from skilllab.core.program.units import quantity
 
 NUMBERS = {
     "$1,204.50": 1204.5,
@@ -44,7 +45,6 @@ def test_a_written_date_reads_back(moment, pattern):
 
 def test_what_is_no_date_or_time_has_no_value():
     assert read_date("31/02/2030", "DD/MM/YYYY") is None
-    assert (seconds_of("2h 30m"), seconds_of("soon")) == (9000, None)
 
 
 def test_a_near_miss_is_not_a_match():

@@ -118,10 +118,10 @@ def how_many(claims, n):
     return "How many have waited more than {days} days?", {"days": days}, [str(count)]
 
 
-def running_total(claims, n):
-    budget = 450 + n * 97 % 400
-    fit = [c for at, c in enumerate(claims) if sum(o.amount for o in claims[: at + 1]) <= budget]
-    return "Pay claims from the top while ${budget} lasts", {"budget": budget}, paying(fit)
+def by_whim(claims, n):
+    liked = random.Random(n).sample(claims, 1 + n % 3)
+    chosen = [claim for claim in claims if claim in liked]
+    return "Pay the {count} claims that you like", {"count": len(chosen)}, paying(chosen)
 
 
 def demonstrations(lab, serve, rule):
@@ -162,7 +162,7 @@ def test_the_rule_holds_on_other_data(lab, serve, rule):
 
 
 def test_a_rule_beyond_the_grammar_is_refused_rather_than_fitted_by_chance(lab, serve):
-    _, demos = demonstrations(lab, serve, running_total)
+    _, demos = demonstrations(lab, serve, by_whim)
     with pytest.raises(sl.SynthesisError, match="part at step"):
         lab.synthesize(demos, save=False)
 

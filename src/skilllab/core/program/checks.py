@@ -5,7 +5,7 @@ from itertools import count
 
 from pydantic import ValidationError
 
-from skilllab.core.action import Verb
+from skilllab.core.action import MARKS, Verb
 from skilllab.core.errors import ProgramError
 from skilllab.core.program import expressions as e
 from skilllab.core.program import steps as s
@@ -15,7 +15,7 @@ from skilllab.core.values import Json, Value
 
 NEEDS_TARGET: set[Verb] = {
     *("click", "double_click", "right_click", "hover", "fill", "select", "check", "drag"),
-    *("read", "expect"),
+    *MARKS,
 }
 NEEDS_VALUE: set[Verb] = {"fill", "select", "check", "press", "upload", "goto", "switch_tab"}
 
@@ -100,7 +100,7 @@ class Checker:
 
     def in_parts(self, parts: object) -> Iterator[str]:
         nodes = list(walk(parts))
-        bound = any(isinstance(node, e.Where | e.Each | e.Pick | e.Top) for node in nodes)
+        bound = any(isinstance(node, e.Where | e.Each | e.Pick | e.Top | e.Best) for node in nodes)
         for node in nodes:
             if fault := self.in_node(node, self.stored | ({"it"} if bound else set())):
                 yield fault

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from skilllab.core.action import Action
+from skilllab.core.action import READS, Action
 from skilllab.core.errors import Code, StepError, ToolError
 from skilllab.core.program import expressions as e
 from skilllab.core.program import steps as s
@@ -238,8 +238,8 @@ class Evaluator:
                 raise StepError("postcondition", f"{action} downloaded no file.")
             if not is_so_already(action, before):
                 await self.confirm(step, action, before)
-            if step.verb == "read" and action.target is not None:
-                return before.read(action.target)
+            if step.verb in READS and action.target is not None:
+                return before.read(action.target, step.verb)
             return list(done.downloads) if step.downloads else record
         raise StepError("target_unavailable", "The page kept changing under the target.")
 

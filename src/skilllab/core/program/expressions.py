@@ -100,6 +100,15 @@ class Top(Value):
     """Or else as they are listed."""
 
 
+class Best(Value):
+    """All the records that tie for the lowest or highest key."""
+
+    kind: Literal["best"] = "best"
+    records: "Expr"
+    rule: Literal["lowest", "highest"]
+    by: "Expr"
+
+
 class OnPage(Value):
     seen: str | None = None
     """The name of an earlier `Look`, if the page is not meant as it is now."""
@@ -141,6 +150,12 @@ class Found(Value):
     of: "Expr"
 
 
+class Unknown(Value):
+    """A rival that stands for all that cannot be learned. It never has a value."""
+
+    kind: Literal["unknown"] = "unknown"
+
+
 class Either(Value):
     """Explanations that all fit the demonstrations. It has a value only where they agree."""
 
@@ -162,16 +177,19 @@ Expr: TypeAlias = Annotated[
     | Each
     | Pick
     | Top
+    | Best
     | Element
     | Read
     | Records
     | Shows
     | Found
+    | Unknown
     | Either,
     Field(discriminator="kind"),
 ]
 
 IT = Var(name="it")
+UNKNOWN = Unknown()
 
 
 def apply(function: str, *args: Expr | str | float) -> Apply:

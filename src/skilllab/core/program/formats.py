@@ -22,8 +22,6 @@ NUMBER = re.compile(
     r"(?P<minus>(?<!\w)[-\u2212][^\w\s]?)?"
     r"(?P<digits>\d{1,3}(?:[\u00a0\u202f]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)"
 )
-DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(d|h|m|s)[a-z]*")
-SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 TOKEN = re.compile(r"YYYY|YY|MMMM|MMM|MM|M|DD|Do|D|dddd|ddd|HH|H|hh|h|mm|ss|A|a")
 TOKEN_TEXT = {
     "YYYY": r"\d{4}",
@@ -85,12 +83,6 @@ def write_number(number: float, pattern: str) -> str:
     return f"{number:,.{len(decimals)}f}".translate({ord(","): group, ord("."): point})
 
 
-def seconds_of(text: str) -> float | None:
-    """The length of a time such as "2h 30m"."""
-    parts = DURATION.findall(text.lower())
-    return tidy(sum(float(size) * SECONDS[unit] for size, unit in parts)) if parts else None
-
-
 def month_of(text: str) -> int | None:
     """The number of a month, from its name or its first three letters."""
     name = text.strip().title()
@@ -108,6 +100,7 @@ def date_reader(pattern: str) -> re.Pattern[str]:
     return re.compile(TOKEN.sub(lambda t: f"(?P<{t[0]}>{TOKEN_TEXT[t[0]]})", spaced), re.I)
 
 
+@lru_cache(maxsize=65536)
 def read_date(text: str, pattern: str) -> str | None:
     """The moment that a text names, in ISO form. `pattern` is like "DD/MM/YYYY" or "h:mm A"."""
     found = date_reader(pattern).fullmatch(ISO_TAIL.sub("", text.strip()))

@@ -38,6 +38,10 @@ class Frame:
     def latest(self) -> dict[str, Json]:
         return {name: values[-1] for name, values in self.stored.items()}
 
+    @property
+    def items_in_hand(self) -> dict[str, Json]:
+        return {name: v for name, v in self.latest.items() if isinstance(v, str | int | float)}
+
     def store(self, name: str | None, value: Json) -> None:
         if name:
             self.stored[name] = (*self.stored.get(name, ()), value)
@@ -70,6 +74,9 @@ class Frame:
                 return self.pick(expr, it)
             case e.Top():
                 return self.top(expr, it)
+            case e.Best():
+                records = self.items(expr.records, it)
+                return extremes(records, [self.value(expr.by, r) for r in records], expr.rule)
             case e.Element():
                 return self.element(expr, it)
             case e.Read():
@@ -83,6 +90,8 @@ class Frame:
                 if isinstance(outcome, StepError):
                     return outcome.code not in ABSENT
                 return outcome not in (None, [])
+            case e.Unknown():
+                raise StepError("ambiguous", "What was meant here is not known.")
             case e.Either():
                 return self.agreed(expr, it)
 
@@ -160,15 +169,16 @@ class Frame:
         return [records[at] for at in (places if top.in_rank_order else sorted(places))]
 
     def nothing(self, pick: e.Pick, it: Json) -> StepError:
+        if isinstance(pick.records, e.Best):
+            return self.nothing(pick.model_copy(update={"records": pick.records.records}), it)
         where = pick.records if isinstance(pick.records, e.Where) else None
         source = where.records if where else pick.records
         records, name = self.items(source, it), phrase(source, self.inputs)
         if not records:
             message = f"There is nothing to choose from in {name}."
         elif where:
-            message = (
-                f"Among {name} ({len(records)}), none fits: {phrase(where.test, self.inputs)}."
-            )
+            test = phrase(where.test, {**self.items_in_hand, **self.inputs})
+            message = f"Among {name} ({len(records)}), none fits: {test}."
         else:
             message = f"There is no such thing as {phrase(pick, self.inputs)}."
         given = [text_of(self.inputs.get(key)) for key in inputs_in(where)]

@@ -5,13 +5,17 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import accumulate, takewhile
+from math import ceil
 from pathlib import PurePath
 from urllib.parse import quote, quote_plus
 
-from skilllab.core.errors import StepError
-from skilllab.core.program import formats
+from skilllab.core.program import formats, units
 from skilllab.core.program.formats import is_number, number_of, text_of, tidy
-from skilllab.core.values import Json, brief
+from skilllab.core.values import Json
+
+MAX_COUNTED = 100_000
+"""More than any loop may turn."""
 
 
 @dataclass(frozen=True)
@@ -117,15 +121,17 @@ def again(record: Json, records: list[Json]) -> Json:
     return in_place[0] if title in texts(in_place[0]) else None
 
 
-def quantity(value: Json) -> float | None:
-    """A text such as "2 for $400" has no one number, and must not pass for the first."""
-    if isinstance(value, str) and len(formats.NUMBER.findall(value)) > 1:
-        raise StepError("ambiguous", f"One number was expected in {brief(value)}.")
-    return number_of(value)
+def later(moment: str, **lengths: float) -> str:
+    return (datetime.fromisoformat(moment) + timedelta(**lengths)).isoformat()
 
 
-def later(moment: str, days: float) -> str:
-    return (datetime.fromisoformat(moment) + timedelta(days=days)).isoformat()
+def days_between(start: str, end: str) -> float:
+    return tidy((datetime.fromisoformat(end) - datetime.fromisoformat(start)) / timedelta(days=1))
+
+
+def within_total(records: list[Json], amounts: list[Json], limit: Json) -> list[Json]:
+    totals = accumulate(amounts)
+    return records[: len(list(takewhile(lambda total: total <= number_of(limit), totals)))]
 
 
 FUNCTIONS = {
@@ -162,8 +168,11 @@ FUNCTIONS = {
     # Numbers and dates
     "number": Function(number_of, "{} as a number"),
     "month": Function(formats.month_of, "the number of the month {}"),
-    "quantity": Function(quantity, "{} as one number"),
-    "duration": Function(formats.seconds_of, "{} as a length of time"),
+    "quantity": Function(units.quantity, "{} as one number"),
+    "in_unit": Function(units.in_unit, "{} in {}"),
+    "recency": Function(units.recency, "{} as a time"),
+    "level": Function(units.level, "{} as a level"),
+    "version": Function(units.version, "{} as a version"),
     "write_number": Function(
         lambda value, like: formats.write_number(tidy(number_of(value)), like),  # type: ignore[arg-type]
         "{} written like {}",
@@ -171,11 +180,19 @@ FUNCTIONS = {
     "ordinal": Function(lambda value: formats.ordinal(int(value)), "{} as an ordinal"),
     "date": Function(formats.read_date, "{} read as {}"),
     "write_date": Function(formats.write_date, "{} and written as {}"),
-    "later": Function(later, "{} plus {} days"),
+    "later": Function(lambda moment, days: later(moment, days=days), "{} plus {} days"),
+    "minutes_later": Function(lambda at, count: later(at, minutes=count), "{} plus {} minutes"),
+    "days_between": Function(days_between, "the days from {} to {}"),
     "add": Function(arithmetic(operator.add), "{} plus {}"),
     "subtract": Function(arithmetic(operator.sub), "{} minus {}"),
     "multiply": Function(arithmetic(operator.mul), "{} times {}"),
     "divide": Function(arithmetic(operator.truediv), "{} divided by {}"),
+    "divide_up": Function(arithmetic(lambda a, b: ceil(a / b)), "{} divided by {}, rounded up"),
+    "percent": Function(arithmetic(lambda a, b: a * b / 100), "{} times {} per cent"),
+    "percent_less": Function(arithmetic(lambda a, b: a - a * b / 100), "{} less {} per cent"),
+    "percent_more": Function(arithmetic(lambda a, b: a + a * b / 100), "{} plus {} per cent"),
+    "lesser": Function(arithmetic(min), "the lesser of {} and {}"),
+    "greater": Function(arithmetic(max), "the greater of {} and {}"),
     "distance": Function(arithmetic(lambda a, b: abs(a - b)), "distance between {} and {}"),
     "round": Function(lambda value, places: tidy(round(value, places)), "{} to {} decimals"),
     "pages_before": Function(
@@ -189,6 +206,20 @@ FUNCTIONS = {
     "list": Function(lambda *items: list(items), ", ", total=True),
     "count": Function(len, "the number of {}"),
     "sum": Function(lambda items: tidy(sum(map(number_of, items))), "the sum of {}"),  # type: ignore[arg-type]
+    "least": Function(lambda items: min(map(number_of, items)), "the least of {}"),  # type: ignore[type-var]
+    "most": Function(lambda items: max(map(number_of, items)), "the greatest of {}"),  # type: ignore[type-var]
+    "first": Function(lambda count, items: items[: int(count)], "the first {} of {}"),
+    "within_total": Function(within_total, "the first of {}, while {} add up to at most {}"),
+    "without": Function(
+        lambda items, others: [item for item in items if item not in others], "{}, apart from {}"
+    ),
+    "numbers": Function(
+        lambda count: list(range(1, min(int(count), MAX_COUNTED) + 1)), "the numbers from 1 to {}"
+    ),
+    "numbered": Function(
+        lambda items: [{"number": at, "value": item} for at, item in enumerate(items, 1)],
+        "{}, numbered from 1",
+    ),
     "flatten": Function(lambda lists: [item for items in lists for item in items], "all of {}"),
     "entries": Function(
         lambda table: [
@@ -215,6 +246,12 @@ FUNCTIONS = {
     "mentions": Function(mentions, "{} mentions {}"),
     "contains": Function(contains, "{} contains {}"),
     "among": Function(lambda value, items: contains(list(items), value), "{} is one of {}"),
+    "has_all": Function(
+        lambda whole, parts: all(contains(whole, part) for part in list(parts)), "{} has all of {}"
+    ),
+    "outside": Function(lambda value, items: not contains(list(items), value), "{} is none of {}"),
+    "odd": Function(lambda value: number_of(value) % 2 == 1, "{} is odd"),  # type: ignore[operator]
+    "even": Function(lambda value: number_of(value) % 2 == 0, "{} is even"),  # type: ignore[operator]
     "starts": Function(
         lambda text, part: plain(text).casefold().startswith(plain(part).casefold()),
         "{} starts with {}",
@@ -230,6 +267,7 @@ FUNCTIONS = {
     "true": Function(truth, "{} is true"),
     "empty": Function(lambda value: value in (None, "", [], {}), "{} is empty", total=True),
     "present": Function(lambda value: value not in (None, "", [], {}), "there is {}", total=True),
+    "anything": Function(lambda _: True, "{} is anything", total=True),
     "failed": Function(lambda result: isinstance(result, Refusal), "{} failed", total=True),
     "not": Function(operator.not_, "it is not so that {}"),
     "and": Function(all_of, " and ", total=True),

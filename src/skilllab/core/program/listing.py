@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
+from skilllab.core.action import READS
 from skilllab.core.program import steps as s
 from skilllab.core.program.expressions import Const
 from skilllab.core.program.recipes.protocols import goal_in_words, recipe_lines
@@ -25,6 +26,7 @@ ACTIONS = {
     "switch_tab": "Switch to tab {value}",
     "close_tab": "Close the tab",
     "read": "Read {target}",
+    "read_rows": "Read the rows of {target}",
     "expect": "Check that {target} shows {value}",
 }
 
@@ -115,5 +117,5 @@ def action(step: s.Act) -> str:
     if step.verb == "drag":
         return f"Drag {target} {f'onto {phrase(step.onto)}' if step.onto else f'by {value}'}"
     words = ACTIONS.get(step.verb) or f"{step.verb.replace('_', '-').capitalize()} {{target}}"
-    extra = f" with {value}" if value and "{value}" not in words and step.verb != "read" else ""
+    extra = f" with {value}" if value and "{value}" not in words and step.verb not in READS else ""
     return words.format(target=target, value=value) + extra

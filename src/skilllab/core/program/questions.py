@@ -1,6 +1,6 @@
 """What the demonstrations left open."""
 
-from skilllab.core.program.expressions import Either
+from skilllab.core.program.expressions import UNKNOWN, Either
 from skilllab.core.program.steps import Program
 from skilllab.core.program.tree import flatten, own_parts, walk
 from skilllab.core.program.wording import phrase
@@ -43,10 +43,13 @@ def questions_of(program: Program) -> tuple[Question, ...]:
 
 def ask(either: Either, step: int | None) -> Question:
     choices = tuple(map(phrase, either.options))
+    settle = f"Show a case in which ({choices[0]}) and ({choices[1]}) differ."
+    if UNKNOWN in either.options:
+        settle = "Show another case or two, or state the rule in the goal."
     return Question(
         id=id_of(either),
         step=step,
         text=f"{either.about}: {', or '.join(choices)}?",
         choices=choices,
-        settle=f"Show a case in which ({choices[0]}) and ({choices[1]}) differ.",
+        settle=settle,
     )

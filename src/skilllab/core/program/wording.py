@@ -8,7 +8,7 @@ from skilllab.core.program.formats import ordinal, text_of
 from skilllab.core.program.functions import FUNCTIONS
 from skilllab.core.values import Json, brief
 
-QUIET = {"text", "number", "quantity", "trim"}
+QUIET = {"text", "number", "quantity", "trim", "recency", "level", "version"}
 """Conversions that a reader takes for granted."""
 
 
@@ -24,6 +24,8 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
             )
         case e.Var(name="it"):
             return "it"
+        case e.Var(every=False) if inputs and expr.name in inputs:
+            return brief(inputs[expr.name])
         case e.Var():
             return f"{'every ' * expr.every}`{expr.name}`"
         case e.Get(key=str() | int() as key):
@@ -72,6 +74,9 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
             if expr.count is None:
                 return f"{say(expr.records)}, from the {expr.rule} {key}"
             return f"the {say(expr.count)} with the {expr.rule} {key} of {say(expr.records)}"
+        case e.Best():
+            key = say(expr.by).removeprefix("its ")
+            return f"those with the {expr.rule} {key} of {say(expr.records)}"
         case e.Element() | e.Read() | e.Records():
             words = str(expr.listing if isinstance(expr, e.Records) else expr.target)
             if isinstance(expr, e.Element) and expr.within:
@@ -86,6 +91,8 @@ def phrase(expr: e.Expr, inputs: Mapping[str, Json] | None = None) -> str:
             return f"{say(expr.of)} is there"
         case e.Shows():
             return f"the page shows {brief(expr.text, 400)}"
+        case e.Unknown():
+            return "something else"
         case e.Either():
             return f"either {' or '.join(f'({say(option)})' for option in expr.options)}"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import NUMBER, number_of, tidy
@@ -13,6 +13,11 @@ from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import is_identifier
 
 OPERATIONS = {"add": 1.5, "subtract": 1.5, "multiply": 1.6, "divide": 2.1}
+OPERATIONS |= {"lesser": 2.1, "greater": 2.1, "divide_up": 2.6}
+PERCENTAGES = {"percent": 2.1, "percent_less": 1.6, "percent_more": 1.6}
+SYMMETRIC = {"add", "multiply", "lesser", "greater"}
+LATER = {"later": timedelta(days=1), "minutes_later": timedelta(minutes=1)}
+EXTREMES = {"lowest": "least", "highest": "most"}
 PAGE_SIZES = range(2, 101)
 MAX_OPERANDS = 24
 MAX_NUMBERS = 4
@@ -21,14 +26,28 @@ parse = datetime.fromisoformat
 
 
 def totals(situation: Situation) -> Iterator[Term]:
-    """How long each list is, and the sum of each of its columns."""
+    """How long each list is; each column's sum and extremes; and the sum of a product of two."""
+    stated = situation.task.hints.state
+    summaries = {"sum": 1.2} | {f: 0.5 if stated(rule) else 1.7 for rule, f in EXTREMES.items()}
     for source in lists_of(situation)[:MAX_LISTS]:
         yield source.through("count", cost=0.8)
         records = Term(e.IT, tuple(record for records in source.known for record in records), 0, "")
-        for column in parts_of(records):
-            if as_number(column) and not is_identifier(column.name):
-                expr = e.apply("sum", e.Each(records=source.expr, value=column.expr))
-                yield Term(expr, situation.values(expr), source.cost + 1.2, column.name)
+        columns = [c for c in parts_of(records) if as_number(c) and not is_identifier(c.name)]
+        tried = [(f, c.expr, c.name, cost) for f, cost in summaries.items() for c in columns]
+        for left, right in combinations(columns[:MAX_NUMBERS], 2):
+            tried.append(("sum", e.apply("multiply", left.expr, right.expr), left.name, 1.7))
+        for function, value, name, cost in tried:
+            expr = e.apply(function, e.Each(records=source.expr, value=value))
+            yield Term(expr, situation.values(expr), source.cost + cost, name)
+
+
+def spans_of_days(terms: Sequence[Term]) -> Iterator[Term]:
+    dates = [date for term in terms if term.whole for date in as_dates(term)[:1]]
+    for start, end in permutations(dates[:MAX_NUMBERS], 2):
+        days = tuple(map(FUNCTIONS["days_between"], zip(start.values, end.values, strict=True)))
+        if min(days) >= 0:
+            expr = e.apply("days_between", start.expr, end.expr)
+            yield Term(expr, days, 0.8 + start.cost + end.cost, "days")
 
 
 def worked_out(terms: Sequence[Term], texts: Sequence[str], stated: set[float]) -> Iterator[Term]:
@@ -48,16 +67,17 @@ def worked_out(terms: Sequence[Term], texts: Sequence[str], stated: set[float]) 
 
 def later_dates(terms: Sequence[Term], dates: Sequence[Term], stated: set[float]) -> Iterator[Term]:
     starts = [start for term in terms if term.whole for start in as_dates(term)]
-    for start, date in product(starts, dates):
+    for start, date, (function, unit) in product(starts, dates, LATER.items()):
         moments = zip(start.values, date.values, strict=True)
-        gaps = [tidy((parse(end) - parse(begin)) / timedelta(days=1)) for begin, end in moments]
+        gaps = [tidy((parse(end) - parse(begin)) / unit) for begin, end in moments]
         counts = [
             number for term in terms if (number := as_number(term)) and list(number.values) == gaps
         ]
-        if len(set(gaps)) == 1 and (start.varies or gaps[0] in stated):
+        is_natural = gaps[0] % 1 == 0 and (function == "later" or 0 < abs(gaps[0]) < 24 * 60)
+        if len(set(gaps)) == 1 and is_natural and (start.varies or gaps[0] in stated):
             counts.append(Term(e.Const(value=gaps[0]), tuple(gaps), 0.8, ""))
         for days in counts:
-            expr = e.apply("later", start.expr, days.expr)
+            expr = e.apply(function, start.expr, days.expr)
             moment = Term(expr, date.values, 0.8 + start.cost + days.cost + date.cost, "")
             yield moment.through("write_date", pattern_of(date), cost=0)
 
@@ -67,13 +87,16 @@ def sums(terms: Sequence[Term], wanted: Sequence[float], stated: set[float]) -> 
     numbers = (as_number(term) for term in terms if not is_identifier(term.name))
     operands = distinct([number for number in numbers if number and number.whole])[:MAX_OPERANDS]
     for left, right in permutations(operands, 2):
-        for name, cost in OPERATIONS.items():
-            if name in ("add", "multiply") and operands.index(left) > operands.index(right):
+        could_be_a_share = all(0 < value < 100 for value in right.values)
+        for name, cost in (OPERATIONS | (PERCENTAGES if could_be_a_share else {})).items():
+            if name in SYMMETRIC and operands.index(left) > operands.index(right):
                 continue
             values = tuple(
                 FUNCTIONS[name](pair) for pair in zip(left.values, right.values, strict=True)
             )
-            cost += 0.5 * (left.cost + right.cost)
+            if values in (left.values, right.values):
+                continue
+            cost += 0.5 * (left.cost + right.cost) - 0.5 * (name == "percent" and right.given)
             yield from matching(
                 Term(e.apply(name, left.expr, right.expr), values, cost, ""), wanted
             )

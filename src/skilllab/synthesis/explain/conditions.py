@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, product
 from math import inf
 
@@ -15,12 +15,13 @@ from skilllab.core.program.functions import FUNCTIONS
 from skilllab.core.program.outcome import STATUS_KEYS, TROUBLE, letters
 from skilllab.core.program.tree import inputs_in
 from skilllab.core.values import Json
+from skilllab.synthesis.explain.chance import bits_in, weigh
 from skilllab.synthesis.explain.conversions import as_dates, as_number, pattern_of
 from skilllab.synthesis.explain.elements import element_guesses
-from skilllab.synthesis.explain.filters import NEAR, OPPOSITE, Filters, order_cost
-from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
+from skilllab.synthesis.explain.filters import NEAR, OPPOSITE, filters, order_cost
+from skilllab.synthesis.explain.guess import MARGIN, Guess, contenders, settle
 from skilllab.synthesis.explain.page import pages_of, rows_of, texts_of
-from skilllab.synthesis.explain.table import Table
+from skilllab.synthesis.explain.table import table_of
 from skilllab.synthesis.explain.terms import Term, lists_of, nearest, terms_of
 from skilllab.synthesis.situation import Situation, spread
 from skilllab.synthesis.words import akin, is_identifier, key_words
@@ -35,15 +36,23 @@ NEGATIONS = {"equals": "differs", "differs": "equals", "empty": "present", "pres
 
 def explain_test(situation: Situation, flags: Sequence[bool], about: str) -> Guess | None:
     """A test that holds on just the flagged occasions."""
+    kept = contenders(tests_for(situation, tuple(flags)))
+    for guess in kept:
+        assumed = guess.cost - 1  # with two sides, even a plain test predicts little
+        weigh(situation.task, guess.expr, assumed, partial(bits_in, sum(flags), len(flags)))
+    return settle(kept, about)
+
+
+def tests_for(situation: Situation, flags: tuple[bool, ...]) -> list[Guess]:
     sides = ([at for at, flag in enumerate(flags) if flag == side] for side in (True, False))
     sample = sorted(at for side in sides for at in spread(side))
     if len(sample) < len(flags):
         some = situation.among(situation.cases[at] for at in sample)
         tried = Split(some, tuple(flags[at] for at in sample)).guesses()
-        sound = [guess for guess in tried if situation.values(guess.expr) == tuple(flags)]
+        sound = [guess for guess in tried if situation.values(guess.expr) == flags]
         if sound or not tried:
-            return settle(sound, about)
-    return settle(Split(situation, tuple(flags)).guesses(), about)
+            return sound
+    return Split(situation, flags).guesses()
 
 
 def negated(term: Term, cost: float = 0) -> Term:
@@ -204,8 +213,11 @@ class Split:
             unrelated = 0.5 * (not akin(left.name, right.name))
             if right.has(list):
                 matches = [relation("among", left, right, base + 0.5)]
-            elif not right.scalar or right.has(bool) or (left.given and left.cost < right.cost):
+            elif not right.scalar or (left.given and left.cost < right.cost):
                 continue
+            elif right.has(bool):  # a switch is pressed where it is not yet as it is wanted
+                is_its_state = left.has(bool) and not left.given and not unrelated
+                matches = [relation("equals", left, right, base - 0.3)] * is_its_state
             else:
                 matches = [relation("equals", left, right, base + 0.3 + unrelated)]
                 if left.has(str) and right.has(str):
@@ -259,14 +271,14 @@ class Split:
     def of_lists(self, sources: Iterable[Term]) -> Iterator[Term]:
         """Whether a list has a record that passes a test."""
         for source, flag in product(sources, (True, False)):
-            table = Table(source)
+            table = table_of(source)
             groups = [
                 span for span, own in zip(table.spans, self.flags, strict=True) if own == flag
             ]
             if source.input or not source.whole or not all(groups):
                 continue
             barred = [at for span in table.spans if span not in groups for at in span]
-            for one in Filters(self.situation, table, groups, NEAR, barred):
+            for one in filters(self.situation, table, groups, NEAR, barred):
                 values = tuple(
                     bool(one.passed & (1 << span.stop) - (1 << span.start)) for span in table.spans
                 )

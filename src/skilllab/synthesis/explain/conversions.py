@@ -67,8 +67,8 @@ def as_dates(term: Term) -> list[Term]:
     if not term.has(str):
         return []
     patterns = patterns_of(term.known[0])
-    for text in term.known[1:]:
-        patterns = frozenset(pattern for pattern in patterns if read_date(text, pattern))
+    texts = set(term.known) if patterns else ()
+    patterns = frozenset(p for p in patterns if all(read_date(text, p) for text in texts))
     return [
         term.through("date", pattern, cost=0.3 + cost)
         for pattern, cost in MOMENTS.items()

@@ -1,7 +1,9 @@
 """Which element an action was aimed at."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
+from skilllab.core.action import READS
 from skilllab.core.program import expressions as e
 from skilllab.core.program.frame import get
 from skilllab.core.program.functions import plain
@@ -10,15 +12,18 @@ from skilllab.core.program.tree import inputs_in, names_in, walk
 from skilllab.core.screen import Snapshot
 from skilllab.core.screen.records import OF_ROW
 from skilllab.synthesis.explain.choices import which_record
+from skilllab.synthesis.explain.filters import NEAR
 from skilllab.synthesis.explain.guess import Guess, contenders
 from skilllab.synthesis.explain.ranks import runners_up
 from skilllab.synthesis.explain.terms import Term, terms_of
-from skilllab.synthesis.screen import Way, ways
-from skilllab.synthesis.situation import Situation
+from skilllab.synthesis.screen import Way, row_texts, ways
+from skilllab.synthesis.situation import Case, Situation
 
 CERTAIN = 0.5
 OWN_ROW = 1.0
 """What it saves that the element is in a row which the program already has in hand."""
+IN_NAMED_ROW = 2.0
+"""The one row that a search left had the name sought. The next search may leave another."""
 BY_ROW_FIELDS = 2.0
 """Choosing among all controls is a last resort: one within a chosen row outlasts a redesign."""
 
@@ -27,9 +32,10 @@ def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
     """The rival explanations under the best of the ways to describe the element."""
     pages = [case.trace.page(case.at) for case in situation.cases]
     examples = list(zip(pages, refs, strict=True))
+    reading = all(case.at < case.end and case.event.verb in READS for case in situation.cases)
     best: list[Guess] = []
     for lists in (False, True):
-        for way in ways_to(situation, examples, lists):
+        for way in ways_to(situation, examples, lists, reading=reading):
             guesses = contenders(by_way(situation, way, refs))
             if guesses and (not best or guesses[0].cost < best[0].cost):
                 best = guesses
@@ -40,16 +46,21 @@ def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
 
 
 def ways_to(
-    situation: Situation, examples: Sequence[tuple[Snapshot, int]], lists: bool = True
+    situation: Situation,
+    examples: Sequence[tuple[Snapshot, int]],
+    lists: bool = True,
+    *,
+    reading: bool = False,
 ) -> list[Way]:
-    key = ("ways", lists, *((id(page), ref) for page, ref in examples))
-    return situation.task.recall(key, lambda: ways(examples, lists=lists))
+    key = ("ways", lists, reading, *((id(page), ref) for page, ref in examples))
+    return situation.task.recall(key, lambda: ways(examples, lists=lists, reading=reading))
 
 
 def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Guess]:
     if way.listing is None:
         if not names_a_passing_row(situation, way):
-            cost = 2 * way.cost + 5 * leans_on_data(situation, way)
+            cost = 2 * way.cost + 5 * leans_on_data(situation, way.words)
+            cost = max(cost, IN_NAMED_ROW * is_in_named_row(situation, refs))
             yield Guess(e.Element(target=way.target), cost)
         return
     records = e.Records(listing=way.listing)
@@ -60,13 +71,25 @@ def by_way(situation: Situation, way: Way, refs: Sequence[int]) -> Iterator[Gues
             yield Guess(element, way.cost - OWN_ROW)
             return
     source = Term(records, tuple(way.records), 0.6, "row")
-    picks = which_record(situation, source, [[at] for at in way.chosen])
+    reach = NEAR if is_in_own_row(situation, refs) else inf
+    picks = which_record(situation, source, [[at] for at in way.chosen], reach)
     picks += runners_up(situation, source, way.chosen)
     for pick in [*picks, *named_by_new_input(situation, way, records, picks)]:
         cost = way.cost + pick.cost - 0.2 * (not way.listing.rise and is_by_input(pick.expr))
         cost += BY_ROW_FIELDS * reads_row(pick.expr)
         within = with_ties_as_before(pick.expr, situation.scope.picks)
         yield Guess(e.Element(target=way.target, within=within), cost)
+
+
+def is_in_own_row(situation: Situation, refs: Sequence[int]) -> bool:
+    """Whether it lies in a row that is in hand, so that no far-fetched rule need find that."""
+
+    def holds(case: Case, name: str, ref: int) -> bool:
+        row = get(case.stored[name][-1], "ref")
+        return any(node.ref == row for node in case.trace.page(case.at).node(ref).ancestors)
+
+    pairs = list(zip(situation.cases, refs, strict=True))
+    return any(all(holds(case, name, ref) for case, ref in pairs) for name in situation.scope.items)
 
 
 def with_ties_as_before(pick: e.Expr, earlier: Sequence[e.Pick]) -> e.Expr:
@@ -95,11 +118,25 @@ def is_by_input(pick: e.Expr) -> bool:
     return any(inputs_in(test) or names_in(test) - {"it"} for test in tests)
 
 
-def leans_on_data(situation: Situation, way: Way) -> bool:
+def leans_on_data(situation: Situation, words: Sequence[str]) -> bool:
     """Whether the words that find the element are only an input's value in these examples."""
-    words = {plain(word).casefold() for word in way.words}
+    return holds_an_input(situation, [words] * len(situation.cases))
+
+
+def is_in_named_row(situation: Situation, refs: Sequence[int]) -> bool:
+    pages = (case.trace.page(case.at) for case in situation.cases)
+    rows = [row_texts(page.node(ref)) for page, ref in zip(pages, refs, strict=True)]
+    return all(rows) and holds_an_input(situation, rows)
+
+
+def holds_an_input(situation: Situation, texts: Sequence[Sequence[str]]) -> bool:
+    """Whether one input's value is among each example's texts."""
+    shown = [{plain(text).casefold() for text in some} for some in texts]
     return any(
-        all(not words.isdisjoint(plain(leaf).casefold() for leaf in leaves(v)) for v in term.values)
+        all(
+            not words.isdisjoint(plain(leaf).casefold() for leaf in leaves(value))
+            for words, value in zip(shown, term.values, strict=True)
+        )
         for term in terms_of(situation)
         if term.given and not term.has(dict) and (term.input or isinstance(term.expr, e.Var))
     )

@@ -7,7 +7,7 @@ from skilllab.core.program import expressions as e
 from skilllab.core.screen import Snapshot
 from skilllab.synthesis.explain.terms import Term
 from skilllab.synthesis.screen import listings, readings
-from skilllab.synthesis.situation import Situation
+from skilllab.synthesis.situation import Situation, Task
 from skilllab.synthesis.trace import BLANK
 
 RECENT_PAGES = 12
@@ -55,8 +55,13 @@ def texts_of(
 def rows_of(situation: Situation, past: bool = True) -> Iterator[list[Term]]:
     """For each of those pages, its lists of records."""
     for seen, pages, cost in pages_of(situation, past):
-        key: Sequence[object] = ("listings", *map(id, pages))
-        yield [
-            Term(e.Records(listing=listing, seen=seen), tuple(records), cost, "row")
-            for listing, records in situation.task.recall(key, partial(listings, pages))
-        ]
+        key = (seen, cost, *map(id, pages))
+        yield situation.task.recall(key, partial(rows_on, situation.task, pages, seen, cost))
+
+
+def rows_on(task: Task, pages: Sequence[Snapshot], seen: str | None, cost: float) -> list[Term]:
+    found = task.recall(("listings", *map(id, pages)), partial(listings, pages))
+    return [
+        Term(e.Records(listing=listing, seen=seen), tuple(records), cost, "row")
+        for listing, records in found
+    ]

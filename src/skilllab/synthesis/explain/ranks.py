@@ -5,15 +5,16 @@ from itertools import product
 from typing import Literal
 
 from skilllab.core.program import expressions as e
+from skilllab.core.program.formats import CARDINALS
 from skilllab.core.program.frame import ranked
-from skilllab.synthesis.explain.choices import Conjunction, conjunctions
+from skilllab.synthesis.explain.conjunctions import Conjunction, conjunctions
 from skilllab.synthesis.explain.conversions import as_number
 from skilllab.synthesis.explain.filters import NEAR
 from skilllab.synthesis.explain.guess import Guess
-from skilllab.synthesis.explain.table import Table
+from skilllab.synthesis.explain.keys import keys_of
+from skilllab.synthesis.explain.table import table_of
 from skilllab.synthesis.explain.terms import Term, terms_of
 from skilllab.synthesis.situation import Situation
-from skilllab.synthesis.words import CARDINALS, is_identifier
 
 RULES: tuple[Literal["lowest", "highest"], ...] = ("lowest", "highest")
 MAX_TESTS = 40
@@ -69,15 +70,14 @@ def standings(
     situation: Situation, source: Term, taken: Sequence[Sequence[int]]
 ) -> Iterator[tuple[Guess, list[list[int]]]]:
     """Each ranking that the goals may ask for, with its order of places on each occasion."""
-    table, hints = Table(source), situation.task.hints
+    table, hints = table_of(source), situation.task.hints
     rules = [rule for rule in RULES if hints.state(rule)]
     groups = [[span[at]] for span, some in zip(table.spans, taken, strict=True) for at in some]
     tests: list[Conjunction] = conjunctions(situation, table, groups, NEAR) if rules else []
+    keys = list(keys_of(situation, table)) if rules else []
     for test in sorted(tests, key=lambda test: test.cost)[:MAX_TESTS]:
         kept = table.places(test.passed)
-        for key, rule in product(table.measures, rules):
-            if is_identifier(key.name):
-                continue
+        for key, rule in product(keys, rules):
             orders = [
                 ranked([at - span.start for at in some], [key.values[at] for at in some], rule)
                 for span, some in zip(table.spans, kept, strict=True)

@@ -1,16 +1,19 @@
 """Records as columns, and the columns by which they can be put in order."""
 
-from functools import cached_property
-from itertools import accumulate, pairwise
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import accumulate, filterfalse, pairwise
 
 from skilllab.core.program import expressions as e
-from skilllab.core.program.formats import NUMBER, is_number, seconds_of
-from skilllab.synthesis.explain.conversions import (
-    as_dates,
-    as_number,
-)
+from skilllab.core.program import units
+from skilllab.core.program.formats import NUMBER, is_number
+from skilllab.core.values import Json
+from skilllab.synthesis.explain.conversions import as_dates, as_number
 from skilllab.synthesis.explain.terms import Term, parts_of
-from skilllab.synthesis.words import is_identifier
+from skilllab.synthesis.words import is_identifier, words_in
+
+LONGEST_SIZE = 24
 
 
 class Table:
@@ -38,28 +41,74 @@ class Table:
 
     @cached_property
     def measures(self) -> list[Term]:
-        """The columns that have an order: numbers, dates and lengths of time."""
+        """The columns that have an order: numbers, dates, sizes and levels."""
         found = []
         for column in self.columns:
             dates = as_dates(column)
-            if (
-                measure := min(dates, key=lambda date: date.cost)
-                if dates
-                else duration(column) or amount(column)
-            ):
+            if measure := min(dates, key=lambda date: date.cost, default=None) or size(column):
                 found.append(measure)
             elif column.has(list):
                 found.append(column.through("count", cost=0.6))
-        return found
+        return [measure for measure in found if measure.known]
 
     @cached_property
     def amounts(self) -> list[Term]:
         """The measures that can be added and subtracted."""
         return [m for m in self.measures if is_number(m.known[0]) and not is_identifier(m.name)]
 
+    @cached_property
+    def names(self) -> list[Term]:
+        """The columns of text that tell each record from the others of its list."""
+        return [
+            column
+            for column in self.columns
+            if column.has(str)
+            and all(len(set(column.values[s.start : s.stop])) == len(s) for s in self.spans)
+        ]
+
     def places(self, passed: int) -> list[list[int]]:
         """For each occasion, those of its records whose bits are set."""
-        return [[at for at in span if passed >> at & 1] for span in self.spans]
+        flags = f"{passed:0{len(self.records)}b}"[::-1]
+        return [[at for at in span if flags[at] == "1"] for span in self.spans]
+
+
+@lru_cache(maxsize=64)
+def table_of(source: Term) -> Table:
+    return Table(source)
+
+
+def mask(flags: Iterable[Json]) -> int:
+    """A bit for each flag, the first one lowest."""
+    return int("".join("1" if flag else "0" for flag in flags)[::-1] or "0", 2)
+
+
+def bits(places: Iterable[int]) -> int:
+    places = set(places)
+    if len(places) < 64:
+        return sum(1 << place for place in places)
+    return mask(place in places for place in range(max(places) + 1))
+
+
+def size(column: Term) -> Term | None:
+    """What a column's cells say of how large, how late or how urgent each is."""
+    texts = list(set(column.known)) if column.has(str) else []
+    if not texts or max(map(len, texts)) > LONGEST_SIZE:
+        return amount(column)
+    if all(units.age_of(text) is not None for text in texts):
+        return column.through("recency", cost=0.05)
+    if all(text.lower() in units.LEVELS for text in texts):
+        return column.through("level", cost=0.05)
+    is_dotted = "version" in words_in(column.name) or any(text.count(".") > 1 for text in texts)
+    if is_dotted and all(map(units.VERSION.fullmatch, texts)) and not all(map(is_grouped, texts)):
+        return column.through("version", cost=0.05)
+    if unit := units.unit_of(texts):
+        return column.through("in_unit", unit, cost=0.05)
+    return amount(column)
+
+
+def is_grouped(text: str) -> bool:
+    """As in 1.204.500."""
+    return all(len(part) == 3 for part in text.split(".")[1:])
 
 
 def amount(column: Term) -> Term | None:
@@ -67,13 +116,8 @@ def amount(column: Term) -> Term | None:
     if not column.has(str) or not any(map(NUMBER.search, column.known)):
         return as_number(column)
     if all(len(NUMBER.findall(text)) < 2 for text in column.known):
-        return column.through("quantity", cost=0.05) if as_number(column) else None
+        priced = replace(column, values=tuple(filterfalse(units.is_free, column.known)))
+        return column.through("quantity", cost=0.05) if as_number(priced) else None
     wordings = {NUMBER.sub("#", text) for text in column.known}
     is_rated = len(wordings) == 1 and wordings.pop().count("#") == 2 and column.name != "text"
     return column.through("number", cost=0.3) if is_rated else None
-
-
-def duration(column: Term) -> Term | None:
-    if column.has(str) and all(len(text) < 24 and seconds_of(text) for text in column.known):
-        return column.through("duration", cost=0.05) if as_number(column) is None else None
-    return None

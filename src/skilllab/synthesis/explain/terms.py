@@ -126,6 +126,7 @@ def lists_of(situation: Situation) -> list[Term]:
         for term in terms
         if term.has(dict) and all(map(is_table, term.known))
     ]
+    found += [inner for outer in found if not outer.given for inner in lists_within(outer)]
     for name in situation.scope.gathered:
         every = e.Var(name=name, every=True)
         results = situation.values(every)
@@ -136,6 +137,16 @@ def lists_of(situation: Situation) -> list[Term]:
                 expr = e.apply("flatten", e.Each(records=every, value=part.expr))
                 found.append(Term(expr, situation.values(expr), 1.6, part.name))
     return found
+
+
+def lists_within(outer: Term) -> Iterator[Term]:
+    """The records that each record holds, such as the rooms of all the hotels."""
+    first = get(outer.known[0], 0)
+    for key, part in first.items() if isinstance(first, dict) and outer.whole else ():
+        if isinstance(get(part, 0), dict):
+            expr = e.apply("flatten", e.Each(records=outer.expr, value=e.Get(of=e.IT, key=key)))
+            values = (FUNCTIONS["flatten"]([[get(r, key) for r in rs]]) for rs in outer.values)
+            yield Term(expr, tuple(values), outer.cost + 0.6, key)
 
 
 def is_table(value: dict[str, Json]) -> bool:

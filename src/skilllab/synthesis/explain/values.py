@@ -8,10 +8,10 @@ from skilllab.core.program.formats import text_of
 from skilllab.core.program.frame import get
 from skilllab.core.program.tree import inputs_in
 from skilllab.core.values import Json
-from skilllab.synthesis.explain.choices import which_records
 from skilllab.synthesis.explain.conditions import explain_test
 from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
-from skilllab.synthesis.explain.table import Table
+from skilllab.synthesis.explain.subsets import which_records
+from skilllab.synthesis.explain.table import table_of
 from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
 from skilllab.synthesis.explain.wanted import Wanted, same
 from skilllab.synthesis.situation import Situation
@@ -146,7 +146,7 @@ class Hole(Wanted):
             ):
                 yield Guess(cut.expr, cut.cost)
         for source in lists_of(self.situation):
-            table = Table(source)
+            table = table_of(source)
             for column in table.columns:
                 cells = [column.values[span.start : span.stop] for span in table.spans]
                 pairs = list(zip(cells, self.wanted, strict=True))

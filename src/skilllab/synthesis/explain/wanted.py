@@ -7,15 +7,17 @@ from functools import cached_property
 from itertools import chain
 
 from skilllab.core.program.formats import NUMBER, is_number, number_of, text_of
+from skilllab.core.program.frame import get
+from skilllab.core.program.outcome import leaves
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.aggregates import aggregates
-from skilllab.synthesis.explain.arithmetic import totals, worked_out
+from skilllab.synthesis.explain.arithmetic import spans_of_days, totals, worked_out
 from skilllab.synthesis.explain.choices import which_record
 from skilllab.synthesis.explain.conversions import patterns_of, pieces
-from skilllab.synthesis.explain.guess import Guess
+from skilllab.synthesis.explain.guess import Guess, settle
 from skilllab.synthesis.explain.page import rows_of, texts_of
 from skilllab.synthesis.explain.ranks import runners_up
-from skilllab.synthesis.explain.table import Table
+from skilllab.synthesis.explain.table import Table, table_of
 from skilllab.synthesis.explain.templates import template
 from skilllab.synthesis.explain.terms import Term, distinct, lists_of, nearest, of_record, terms_of
 from skilllab.synthesis.situation import Situation
@@ -118,7 +120,8 @@ class Wanted:
                 continue
             if isinstance(self.wanted[0], str) and self.texts[0] not in source.contents:
                 continue
-            table = Table(source)
+            table = table_of(source)
+            yield from self.picked(self.lists_in_one(table))
             for column in table.columns:
                 for function in ("", "text" if isinstance(self.wanted[0], str) else "number"):
                     cells = column.through(function, cost=0.3) if function else column
@@ -136,6 +139,21 @@ class Wanted:
                         for guess in picks:
                             yield Guess(of_record(cells.expr, guess.expr), guess.cost + extra - 0.3)
                         break
+
+    def lists_in_one(self, table: Table) -> Iterator[Term]:
+        """A list that a chosen record holds, such as the sizes of a product."""
+        for column in table.columns:
+            if not (column.has(list) and isinstance(get(column.known[0], 0), dict)):
+                continue
+            holders = [
+                [at - span.start for at in span if goal in leaves(column.values[at])]
+                for span, goal in zip(table.spans, self.wanted, strict=True)
+            ]
+            if all(len(places) == 1 for places in holders):
+                guesses = which_record(self.situation, table.source, holders)
+                if holder := settle(guesses, "Which one is meant"):
+                    expr = of_record(column.expr, holder.expr)
+                    yield Term(expr, self.situation.values(expr), holder.cost, column.name)
 
     def shown(self) -> Iterator[Guess]:
         """Text on the page, now or at an earlier step."""
@@ -159,8 +177,13 @@ class Wanted:
         texts = self.texts
         if not texts or not all(map(LONE_NUMBER.search, texts)):
             return
-        shown = texts_of(self.situation, has_number, past=False)
-        gathered = [*totals(self.situation), *aggregates(self.situation, texts, self.name)]
+        could_vary = self.varies or len(texts) == 1
+        shown = texts_of(self.situation, has_number, past=False) if could_vary else ()
+        gathered = [
+            *totals(self.situation),
+            *spans_of_days(self.sources),
+            *aggregates(self.situation, texts, self.name),
+        ]
         for more in chain([gathered], shown):
             results = list(
                 worked_out([*self.sources, *more], texts, self.situation.task.hints.numbers)

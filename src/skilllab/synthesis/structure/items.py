@@ -2,20 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
 
 from skilllab.core.action import Action
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import text_of
 from skilllab.core.program.outcome import leaves
+from skilllab.core.program.steps import LIMIT
 from skilllab.core.screen import Listing
 from skilllab.core.values import Json
-from skilllab.synthesis.explain.choices import which_records
 from skilllab.synthesis.explain.elements import ways_to
 from skilllab.synthesis.explain.guess import Guess, settle
 from skilllab.synthesis.explain.ranks import top_records
-from skilllab.synthesis.explain.table import Table
+from skilllab.synthesis.explain.subsets import slices, which_records
+from skilllab.synthesis.explain.table import table_of
 from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
 from skilllab.synthesis.explain.values import INVENTED
 from skilllab.synthesis.situation import Case, Situation, spread
@@ -69,6 +70,7 @@ def as_listed(
         if not search:
             by_rank = list(top_records(situation, source, chosen, in_rank_order=True))
             guesses += by_rank or top_records(situation, source, chosen, in_rank_order=False)
+            guesses += slices(situation, source, chosen)
     order = [sorted(range(len(some)), key=some.__getitem__) for some in places]
     return Items(guess, source.name, order) if (guess := settle(guesses, WHICH)) else None
 
@@ -77,7 +79,7 @@ def listed(
     situation: Situation, turns: Turns, search: bool
 ) -> Iterator[tuple[Term, list[list[int]]]]:
     """Lists among inputs and results, with the place of each turn's record."""
-    for source in (*lists_of(situation), *cut_up(situation)):
+    for source in (*lists_of(situation), *cut_up(situation), *made_up(situation)):
         counts = [
             (len(some), len(records or ()))
             for some, records in zip(turns, source.values, strict=True)
@@ -99,9 +101,23 @@ def cut_up(situation: Situation) -> Iterator[Term]:
                 yield from (parts, parts.through("but_last", cost=0.5))
 
 
+def made_up(situation: Situation) -> Iterator[Term]:
+    """Lists that inputs imply: two taken side by side, one with its numbering, or a count."""
+    inputs = [term for term in terms_of(situation) if isinstance(term.expr, e.Input) and term.whole]
+    lists = [term for term in inputs if term.has(list)]
+    for pair in combinations(lists, 2):
+        expr = e.apply("table", e.Build(fields={term.name: term.expr for term in pair}))
+        if None not in (values := situation.values(expr)):
+            yield replace(pair[0], expr=expr, values=values, cost=1, name="pairs")
+    yield from (term.through("numbered", cost=1.5) for term in lists)
+    for term in inputs:
+        if term.has(int) and not term.has(bool) and max(term.values) <= LIMIT:
+            yield replace(term.through("numbers", cost=1.5), name="numbers")
+
+
 def identified(source: Term, turns: Turns) -> list[list[int]] | None:
     """Each turn's record, by a column whose value the turn used."""
-    table = Table(source)
+    table = table_of(source)
     for column, reach in (
         (column, reach) for reach in (1, None) for column in table.columns if column.scalar
     ):

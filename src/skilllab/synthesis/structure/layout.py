@@ -1,14 +1,13 @@
 """One way to cut the cases into turns, and how much it looks like a loop."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from skilllab.synthesis.replay import result_of
 from skilllab.synthesis.situation import Case, Situation
-from skilllab.synthesis.structure.moves import (
-    LOOP,
-)
+from skilllab.synthesis.structure.moves import LOOP
 from skilllab.synthesis.structure.turns import Cuts
 from skilllab.synthesis.trace import Event
 
@@ -83,6 +82,16 @@ class Layout:
         """Whether every case goes through the same different controls, as in filling a form."""
         heads = {tuple(turn[0].kind for turn in some) for some in self.runs}
         return len(heads) == 1 and len(set(heads.pop())) > 1
+
+    @property
+    def is_wizard(self) -> bool:
+        """Whether every case goes through the same many turns, each with steps of its own."""
+        first, *others = ([{event.kind for event in turn} for turn in some] for some in self.runs)
+        if len(first) < 3 or any(other != first for other in others):
+            return False
+        counts = Counter(kind for turn in first for kind in turn)
+        own = sum(any(counts[kind] == 1 for kind in turn) for turn in first)
+        return own > max(len(first) - 2, 2)
 
     @property
     def is_uniform(self) -> bool:

@@ -41,7 +41,7 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
         for source in lists_of(situation)
         if source.input
     ]
-    found = by_head(cases)
+    found = by_head(cases, 1 if lengths else 2)
     found += [
         tuple(cut[: size + 1] for cut, size in zip(cuts, sizes, strict=True))
         for cuts in found
@@ -57,14 +57,14 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
             loop.until: repeats and loop.is_uniform,
             loop.search: repeats and len(set(loop.counts)) > 1,
         }
-        if any(kinds.values()):
+        if any(kinds.values()) and not loop.is_wizard:
             least = loop.base_cost + 1 + least_cost(turn[1:] for some in loop.runs for turn in some)
             likely = [kind for kind in kinds if kinds[kind]]
             yield Move(least, loop.ends, partial(best_of, likely, least), "loop")
     for cuts in by_separator(cases):
         loop = Loop(situation, cuts, solve)
         works = [turn[: len(turn) - (turn is not some[-1])] for some in loop.runs for turn in some]
-        if len({work[0].shape for work in works if work}) == 1:
+        if len({work[0].shape for work in works if work}) == 1 and not loop.is_wizard:
             yield Move(LOOP + 1 + least_cost(filter(None, works)), loop.ends, loop.paged, "loop")
 
 

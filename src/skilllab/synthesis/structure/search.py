@@ -29,6 +29,7 @@ EXCUSED = 0.8
 """How much of what a well explained branch or loop costs beyond that is overlooked."""
 INNER_TRIES, TRIES_PER_STEP = 20, 12
 """A block inside another is given up after so many tries: the outer guess was likely wrong."""
+ROUNDS_FOLLOWED = 3
 MAX_DEPTH = 5
 MAX_VISITS = 3
 """How many different ways of reaching one place are followed up."""
@@ -99,6 +100,8 @@ class Search:
                 )
             if not more or is_complete(more) or more.cost > progress.cost + CREDIT:
                 return self.push(more)
+            if is_going_round(more.situation):
+                return self.push(more)
             progress = more
         return None
 
@@ -156,6 +159,12 @@ def least_total(progress: Progress, move: Move | None) -> float:
     places = move.ends if move else [case.at for case in cases]
     rests = (case.trace.events[at : case.end] for case, at in zip(cases, places, strict=True))
     return progress.cost + (move.least_cost if move else 0) + least_cost(rests)
+
+
+def is_going_round(situation: Situation) -> bool:
+    """Whether the last step has come up so often that a loop should be tried before more."""
+    done = situation.cases[0].done
+    return sum(event.kind == done[-1].kind for event in done) > ROUNDS_FOLLOWED
 
 
 def has_loop(progress: Progress, move: Move | None) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from skilllab.core.action import MARKS
+from skilllab.core.action import MARKS, READS
 from skilllab.core.program import expressions as e
 from skilllab.core.program.evaluator import setting
 from skilllab.core.program.frame import get
@@ -212,10 +212,12 @@ def action(situation: Situation, doing: Sequence[bool]) -> Progress:
     situation = situation.storing(
         page, [case.trace.page(case.at) for case in situation.cases], "pages"
     )
-    if verb == "read":
+    if verb in READS:
         into = str(events[0].action.value or situation.scope.fresh("value"))
         pages = (case.trace.page(case.at) for case in situation.cases)
-        read = [page.read(get(record, "ref")) for page, record in zip(pages, records, strict=True)]
+        read = [
+            page.read(get(record, "ref"), verb) for page, record in zip(pages, records, strict=True)
+        ]
         situation = situation.storing(into, read, "results")
     elif not downloads and (
         picks := [n for n in walk(target and target.expr) if isinstance(n, e.Pick)]

@@ -14,8 +14,8 @@ MAX_SEPARATORS = 8
 MAX_OWN_STEPS = 4
 
 
-def by_head(cases: Sequence[Case]) -> list[Cuts]:
-    """Each turn begins with a like step."""
+def by_head(cases: Sequence[Case], least: int) -> list[Cuts]:
+    """Each turn begins with a like step, which some case takes at `least` so many times."""
     found: list[Cuts] = []
     for key in KEYS:
         for head in dict.fromkeys(key(case.event) for case in cases if case.at < case.end):
@@ -30,6 +30,8 @@ def by_head(cases: Sequence[Case]) -> list[Cuts]:
             starts = [
                 some if case.at in some else [] for case, some in zip(cases, starts, strict=True)
             ]
+            if max(map(len, starts)) < least:
+                continue
             for step in (1, 2) if all(len(some) % 2 == 0 for some in starts) else (1,):
                 found += cuts_from(cases, [some[::step] for some in starts])
     return [cuts for cuts in dict.fromkeys(found) if not is_odd_turn(cases, cuts, -1)]
