@@ -1,5 +1,6 @@
 """The modules of inpage/, joined into the scripts that Chromium runs in each document."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -10,11 +11,15 @@ WORLD = "skilllab"
 BINDING = "tellLab"
 SETTLE = "globalThis[Symbol.for('skilllab.settle')]"
 """The function that settle.js leaves in the page's world."""
+UNREAD = re.compile(r"/\*\*.*?\*/|^ *//[^\n]*|^ +", re.MULTILINE | re.DOTALL)
+"""Comments and indentation, which each new process would have to receive and scan."""
 
 
 def _joined(*names: str) -> str:
     folder = Path(__file__).parent / "inpage"
-    return '"use strict";' + linked(*(folder / f"{name}.js" for name in names))
+    source = UNREAD.sub("", linked(*(folder / f"{name}.js" for name in names)))
+    # One character beyond ASCII would double the size of every copy.
+    return '"use strict";' + source.encode("ascii", "backslashreplace").decode()
 
 
 @cache

@@ -12,7 +12,7 @@ MESSAGE = "SEND"
 BODY = "(body)"
 """The field that holds a body which has no fields of its own."""
 VERB_FIELDS = ("action", "op", "do", "cmd", "command", "method", "_method")
-MESSAGE_FIELDS = ("type", "event")
+MESSAGE_FIELDS = ("type", "event", "msg")
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 READS = {
     *("get", "list", "search", "find", "read", "view", "show", "check", "lookup", "look"),
@@ -31,13 +31,13 @@ LONGEST_ORDER = 3
 """In words."""
 FILE = re.compile(r"\.(html?|json|m?js|css|svg|png|jpe?g|txt|md|csv|xml|wasm)$")
 GRAPHQL_QUERY = re.compile(r"\s*(query\b|\{)(?!.*\bmutation\b)", re.DOTALL)
-KEEPALIVE = re.compile(r"\d{0,2}|.{0,40}\b(ping|pong|heartbeat)\b.{0,40}", re.IGNORECASE)
+KEEPALIVES = ("ping", "pong", "heartbeat")
 
 
 def may_write(request: Outgoing, *, is_page: bool) -> bool:
     """By its method, or else because its address gives an order. `is_page` marks a navigation."""
     if request.method == MESSAGE:
-        return not KEEPALIVE.fullmatch(" ".join(map(str, request.fields.values())))
+        return not _is_keepalive(request)
     if request.method != "GET":
         return request.method not in READING_METHODS
     if _is_file(request):
@@ -66,6 +66,15 @@ def is_doubtful(request: Outgoing, *, is_page: bool) -> bool:
     return not (_is_file(request) or only_asks(request) or (is_page and not request.fields))
 
 
+def _is_keepalive(message: Outgoing) -> bool:
+    """Phoenix sends its own in a list, and Socket.IO's are 2 and 3."""
+    body = message.fields.get(BODY)
+    if isinstance(body, list):
+        return "heartbeat" in body
+    kinds = (body, *map(message.fields.get, MESSAGE_FIELDS))
+    return body in (2, 3) or any(str(kind).lower() in KEEPALIVES for kind in kinds)
+
+
 def _is_file(request: Outgoing) -> bool:
     is_plain = request.fields.keys() <= {"v", "t", "_"}  # these only get past a cache
     return is_plain and bool(FILE.search(request.url))
@@ -77,7 +86,7 @@ def _names(request: Outgoing) -> list[str]:
     verbs = [fields.get(name) for name in VERB_FIELDS]
     if request.method == MESSAGE:
         verbs += map(fields.get, MESSAGE_FIELDS)
-        verbs.append(str(fields.get(BODY, "")).partition(",")[0])  # Socket.IO's 42["search", ...]
+        verbs.append(str(fields.get(BODY, "")).partition(",")[0])  # as in 42["search", ...]
     names = (*urlsplit(request.url).path.split("/"), *verbs)
     return [name[:LONGEST_NAME] for name in names if isinstance(name, str)]
 

@@ -124,12 +124,7 @@ class Attempt(ABC):
                 async with self.clock.timeout(order.timeout) as deadline:
                     session = await take_session()
                     self.bounds = bounds = self.bounds_in(session)
-                    self.oversight = Oversight(
-                        order,
-                        session,
-                        bounds,
-                        partial(make_guard, self),
-                    )
+                    self.oversight = Oversight(order, session, bounds, partial(make_guard, self))
                     self.session = session
                     session.keep_secret(self._secret_inputs())
                     began = self.clock.now()

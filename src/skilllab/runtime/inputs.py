@@ -7,9 +7,16 @@ from skilllab.core.errors import StepError
 from skilllab.core.values import Json, brief
 from skilllab.runtime.schemas import fault
 
+PREFIX = "SKILLLAB_SECRET_"
+
+
+def environment_secrets() -> dict[str, str]:
+    names = (name for name in os.environ if name.startswith(PREFIX))
+    return {name.removeprefix(PREFIX).lower(): os.environ[name] for name in names}
+
 
 def secret_for(name: str, inputs: Mapping[str, Json], in_memory: Mapping[str, str]) -> Json:
-    variable = f"SKILLLAB_SECRET_{name.upper()}"
+    variable = PREFIX + name.upper()
     if (value := inputs.get(name) or in_memory.get(name) or os.environ.get(variable)) is None:
         raise StepError(
             "invalid_input",

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 
 from skilllab.core.demo import secret_mark
 from skilllab.core.values import Json, scalars
+from skilllab.runtime.inputs import environment_secrets
 from skilllab.runtime.secrets import SECRET_NAME, SHORT, Mask, by_value
 from skilllab.store import Workspace
 
@@ -67,11 +68,9 @@ class Scrub:
     def of(cls, workspace: Workspace, secrets: Mapping[str, str]) -> "Scrub":
         names = {value: "token" for name in workspace.logins for value in _held(workspace, name)}
         for name, value in os.environ.items():
-            if name.startswith("SKILLLAB_SECRET_"):
-                names[value] = name.removeprefix("SKILLLAB_SECRET_").lower()
-            elif re.search("(KEY|TOKEN|SECRET|PASSWORD)$", name) and len(value) >= 2 * SHORT:
+            if re.search("(KEY|TOKEN|SECRET|PASSWORD)$", name) and len(value) >= 2 * SHORT:
                 names[value] = "token"
-        names |= by_value(secrets)
+        names |= by_value(environment_secrets()) | by_value(secrets)
         return cls(names, (workspace.path, Path.home(), Path(tempfile.gettempdir())))
 
     def learn(self, texts: Iterable[str], uploads: Iterable[str]) -> None:
