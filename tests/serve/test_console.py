@@ -168,6 +168,7 @@ def test_nothing_in_the_console_approves_or_enrols_without_a_passkey(lab, consol
     inbox = console.view("Decisions")
     inbox.get_by_role("button", name="Approve").click()
     expect(inbox.locator(".sl-notice[data-tone=bad]")).to_contain_text("passkey")
+    expect(inbox.get_by_role("button", name="Enrol a passkey")).to_have_count(0)
     assert lab.decisions[id].status == "pending" and book.requests == []
 
 
