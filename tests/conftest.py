@@ -1,3 +1,4 @@
+import signal
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from servers import Server
 import skilllab as sl
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))  # for its Django admin
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
 
 # Property tests try the same examples in every run, however busy the machine is.
 settings.register_profile(

@@ -11,8 +11,6 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from playwright.sync_api import expect
 from servers import Server
-from waiting import eventually  # noqa: F401
-from widgets.jupyter import chromium  # noqa: F401
 
 import skilllab as sl
 from skilllab.sites.market import script

@@ -14,8 +14,7 @@ import skilllab as sl
 from skilllab.browser.install import find_chromium
 
 KERNEL = """
-import signal, sys, time, skilllab as sl
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
+import sys, time, skilllab as sl
 page = sl.Lab(sys.argv[1]).open("market")
 try:
     print("open", flush=True)

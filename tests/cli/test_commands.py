@@ -4,7 +4,6 @@ import pty
 import signal
 import subprocess
 import threading
-from functools import partial
 
 import httpx2
 import pytest
@@ -84,9 +83,8 @@ def test_a_job_that_is_told_to_stop_finishes_its_row_and_resumes(lab, command, t
     arrived, released = threading.Event(), threading.Event()
     book.hook = lambda _: arrived.set() or not released.wait(120)
     words = [SKILLLAB, "run", "sign", table, "--concurrency=1", "--json", "-w", lab.path]
-    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background shell ignores it
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(words, preexec_fn=heeding, **pipes) as job:
+    with subprocess.Popen(words, **pipes) as job:
         assert arrived.wait(120)
         job.send_signal(stop)
         assert b"--resume" in job.stderr.readline()

@@ -190,11 +190,9 @@ def test_broken_set_up_is_raised_and_leaves_the_row_free(shop):
 
 def test_an_interrupt_of_wait_loses_nothing(shop):
     job = shop.hold("ab")
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
         job.wait()
-    signal.signal(signal.SIGINT, handler)
     shop.open.set()
     assert len(job.wait()) == 2
 
