@@ -118,5 +118,5 @@ def test_a_frozen_browser_is_given_up_on_and_leaves_no_folder(tmp_path, monkeypa
         monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 0.1)
         page.close()
         assert not chromium.alive
-        os.killpg(chromium.process.pid, signal.SIGKILL)
+        os.killpg(chromium.process.pid, signal.SIGKILL)  # with the shell that would clear up
     assert not chromium.folder.exists()

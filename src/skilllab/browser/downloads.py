@@ -1,6 +1,7 @@
 """Files that pages download. Each lands in a folder of its own, under the name it came with."""
 
 import shutil
+import warnings
 from pathlib import Path
 
 from skilllab.browser.protocol import Message
@@ -50,4 +51,7 @@ class Downloads:
             home = self.folder / guid[:13]
             home.mkdir()
             self.finished.append((self.folder / guid).rename(home / name))
+        else:
+            advice = "Check that its server is running and that the disk has room."
+            warnings.warn(f"The download of {name} did not finish. {advice}", stacklevel=1)
         self._changed.emit()

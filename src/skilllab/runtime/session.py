@@ -28,9 +28,9 @@ from skilllab.core.values import Json
 from skilllab.runtime.account import Account
 from skilllab.runtime.bounds import Bounds
 from skilllab.runtime.calls import RecentCalls
+from skilllab.runtime.credentials import Credentials
 from skilllab.runtime.gate import Gate
 from skilllab.runtime.hosting import Host
-from skilllab.runtime.inputs import environment_secrets
 from skilllab.runtime.recording import Recording
 from skilllab.runtime.schemas import fault
 from skilllab.runtime.secrets import Mask, by_value, secret_arguments
@@ -90,11 +90,7 @@ class Session:
         """Its context is sealed, and a step that tries to reach a server stops as `would_write`."""
         self.attempt: Attempt | None = None
         self.workspace = workspace
-        self._lab_secrets = lab_secrets
-        self._environment = by_value(environment_secrets())
-        self._secrets: dict[str, str] = {}
-        self._passwords: dict[int, str] = {}
-        """What each password field was last given."""
+        self._credentials = Credentials(lab_secrets, self.account)
         context.webmcp.ended.connect(lambda invoked, call: self._log(call, invoked.offer.tool))
         context.heard.connect(self._heard)
         if site.init_script:
@@ -133,26 +129,20 @@ class Session:
     @property
     def signed_in(self) -> bool:
         """Whether it began from a saved login, or has been given a password or the like."""
-        return bool(self.login or self._passwords or self._secrets)
+        return bool(self.login or self._credentials.passwords or self._credentials.used)
 
     def keep_secret(self, values: Mapping[str, Json]) -> None:
-        self._secrets |= by_value(values)
+        self._credentials.used |= by_value(values)
 
     @property
     def secrets(self) -> dict[str, str]:
         """The name of each secret value that this page must not give away."""
-        named = by_value(self._lab_secrets)
-        return dict.fromkeys(self._passwords.values(), "password") | named | self._secrets
+        return self._credentials.given
 
     @property
     def mask(self) -> Mask:
-        given = self.recording.secrets() if self.recording else self.secrets
-        return Mask(tokens_in(self.site.url) | self._at_hand | given)
-
-    @property
-    def _at_hand(self) -> dict[str, str]:
-        """Credentials that were not given to the page here, and that it may show all the same."""
-        return self._environment | self.account.tokens
+        recorded = self.recording.secrets() if self.recording else {}
+        return Mask(tokens_in(self.site.url) | self._credentials.at_hand | self.secrets | recorded)
 
     def world(
         self, caller: Caller, timeout: float, bounds: Bounds | None = None, *, submit: bool = False
@@ -241,7 +231,9 @@ class Session:
         state = None if recorder.aftermath.state is NO_STATE else recorder.aftermath.state
         start = self.start.model_copy(update={"state": state})
         self.unsaved = None
-        known = self._at_hand | self.secrets
+        # The skill will need its start address as it is.
+        at_hand = self._credentials.at_hand.items()
+        known = {value: name for value, name in at_hand if value not in start.path} | self.secrets
         self.recording = Recording(recorder, start, name, made_by, goal, inputs, known)
         self.changed.emit()
         return self.recording
@@ -274,7 +266,8 @@ class Session:
         recording, self.recording = self.recording, None
         if recording:
             await recording.recorder.close()
-            self._secrets |= dict(recording.secrets().items() - self._at_hand.items())
+            known = self._credentials
+            known.used |= dict(recording.secrets().items() - known.at_hand.items())
             self.changed.emit()
 
     async def save_login(self, name: str) -> None:
@@ -300,15 +293,14 @@ class Session:
 
     def _heard(self, tab: Tab, _: Frame, message: Message) -> None:
         if message["type"] == "password":
-            self._passwords[message["target"]] = message["value"]
+            self._credentials.passwords[message["target"]] = message["value"]
         elif message["type"] == "acted":
             offers = self.context.webmcp.offers(tab, message["tool"])
             tool = offers[0].tool if offers else None
             self._log(reported_call(message, tool), tool)
 
     def _log(self, call: Call, tool: Tool | None) -> None:
-        found = secret_arguments(tool, call.arguments)
-        self._secrets = {value: name for name, value in found.items()} | self._secrets
-        names = self._at_hand | self.secrets | (self.recording.secrets() if self.recording else {})
-        self.calls.append(call := Mask(names)(call))
+        for name, value in secret_arguments(tool, call.arguments).items():
+            self._credentials.used.setdefault(value, name)
+        self.calls.append(call := self.mask(call))
         self.called.emit(call)
