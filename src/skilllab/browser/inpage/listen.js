@@ -9,7 +9,8 @@ import { storedItems } from "./session.js";
 import { refOf, snapshot } from "./snapshot.js";
 
 const DRAG_PX = 6;
-const QUICK_SNAPSHOT_MS = 8;
+/** A larger page takes too long to read for everything that the pointer merely crosses. */
+const SMALL_PAGE_NODES = 1000;
 const HOVER_LOOKS_MS = [0, 150, 450];
 
 let listening = false;
@@ -121,15 +122,14 @@ hear("scrollend", (event) => {
 });
 
 // A hover is a step only if it reveals something, so report when the set of shown things changes.
-const hover = { element: /** @type {Element | null} */ (null), shown: "", cost: 0 };
+const hover = { element: /** @type {Element | null} */ (null), shown: "", nodes: 0 };
 
 /** @param {Element} element */
 function lookWhileOver(element) {
   if (hover.element !== element || press) return;
-  const began = performance.now();
   const seen = snapshot();
-  hover.cost = performance.now() - began;
   const { refs } = seen.columns;
+  hover.nodes = refs.length;
   const shown = `${refs.length} ${refs.reduce((sum, ref) => sum + ref, 0)}`;
   if (shown !== hover.shown) tell("seen", { snapshot: seen });
   hover.shown = shown;
@@ -139,7 +139,7 @@ hear("pointerover", (_, element) => {
   if (element === hover.element || press) return;
   hover.element = element;
   tell("over", { target: refOf(element) });
-  for (const ms of hover.cost < QUICK_SNAPSHOT_MS ? HOVER_LOOKS_MS : HOVER_LOOKS_MS.slice(-1)) {
+  for (const ms of HOVER_LOOKS_MS.slice(hover.nodes < SMALL_PAGE_NODES ? 0 : 1)) {
     setTimeout(lookWhileOver, ms, element);
   }
 });
