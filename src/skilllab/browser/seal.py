@@ -85,7 +85,8 @@ class Seal:
             return response
         if request["method"] == "GET" and url in self._read:
             return self._read[url]
-        if kind not in DECORATION:
+        is_icon = kind == "Other" and request["headers"].get("Accept", "").startswith("image/")
+        if not (kind in DECORATION or is_icon):
             _note(self.refused_early if self.is_reading else self.refused, sent)
         return None
 

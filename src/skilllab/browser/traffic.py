@@ -15,6 +15,7 @@ from skilllab.core.decision import Outgoing
 
 MAY_WRITE = (*ASKED_FOR, "Ping", "Other")
 ANSWER_SECONDS = 30
+LINGER_SECONDS = 0.1
 
 
 @dataclass(eq=False)
@@ -64,7 +65,8 @@ class Traffic:
             for _, channel in self._channels:
                 for request in watch.held:
                     _fail(channel, request)
-            self._update()
+            # Most contexts are closed at once, so changing what they intercept would be wasted.
+            asyncio.get_running_loop().call_later(LINGER_SECONDS, self._update)
 
     def _update(self) -> None:
         self._channels = [each for each in self._channels if not each[1].has_ended]

@@ -104,6 +104,8 @@ class Proceedings:
                 phase = "check_error"
                 if run.error and (cause := self._crash_in(run, run.error)):
                     self._crash(cause, run.error.message)
+                elif run.error and run.error.code == "crashed":
+                    self._blame_arm(self._session, run.error.message)
                 else:
                     await self._judge(self._session, run)
             except (SetupError, StoreError):
@@ -168,10 +170,15 @@ class Proceedings:
                 self._run = run.model_copy(update={"screenshot": picture})
         if not (success or session.context.chromium.alive):
             raise StepError("browser_crashed", "The browser crashed.")
-        cause: str | None = None if success else run.error.code if run.error else "wrong"
-        if run.error and cause == "crashed":  # its own code raised, which is no excuse
-            cause, remark = "arm_error", run.error.message
+        cause = None if success else run.error.code if run.error else "wrong"
         self._found |= {"success": success, "cause": cause, "remark": remark}
+
+    def _blame_arm(self, session: Session, remark: str) -> None:
+        """Its own code raised. Left out as a crash, that would raise its success rate."""
+        if session.context.page_crashed or not session.context.chromium.alive:
+            self._crash("browser_crashed", remark)
+        else:
+            self._found |= {"success": False, "cause": "arm_error", "remark": remark}
 
     async def _tear_down(self) -> None:
         try:

@@ -50,6 +50,9 @@ def _credentials(name: str, value: Json) -> Iterator[str]:
     elif isinstance(value, list):
         for part in value:
             yield from _credentials(name, part)
-    elif isinstance(value, str) and SHAPE.fullmatch(value) and not FORGERY.search(name):
-        if CREDENTIAL.search(name) or TOKEN.match(value):
-            yield value
+    elif isinstance(value, str) and SHAPE.fullmatch(value) and _is_credential(name, value):
+        yield value
+
+
+def _is_credential(name: str, value: str) -> bool:
+    return bool(CREDENTIAL.search(name) or TOKEN.match(value)) and not FORGERY.search(name)
