@@ -27,10 +27,9 @@ def test_a_listing_holds_no_results_and_each_version_is_still_found_whole(lab): 
     assert lab.demos.with_ids([old.id, "newer", "absent"]) == [new, old]
 
 
-def test_the_list_of_tools_is_built_again_only_after_a_change(lab):  # noqa: F811
+def test_the_list_of_tools_follows_each_edit_of_a_protocol(lab):  # noqa: F811
     tools = Toolset(lab._client("client"))
     before = tools.listing()
-    assert tools.listing() is before
     for summary in ("Greets.", "Greets warmly."):
         lab.protocols.save(sl.Protocol("greet", summary, "Say hello."))
         assert tools.listing()[len(before)]["description"].startswith(summary)

@@ -176,7 +176,7 @@ def skills(through, times):
     through.python("list", lambda: list(lab.skills))
     through.python("list again", lambda: list(lab.skills.values()))
     through.python("the newest demonstration", lambda: lab.demos[-1])
-    through.python("open a page", lambda: lab.open(site).tools)
+    through.python("open a page", lambda: lab.open(site)).close()
     goal = "Scan the heaviest drum of the dawn shift for west"
     assert through.python("run by goal", lambda: lab.run(goal)).ok
     assert through.python("run by name", lambda: lab.run("task", WEST)).ok
@@ -197,12 +197,12 @@ def skills(through, times):
     through.tool("search", "search_skills", query="insure a heavy crate")
     through.tool("read one", "get_skill", skill="task")
     through.tool("read demonstrations", "get_workflow_evidence")
-    through.tool("call a published one", "skilllab_more", **WEST)
+    through.client("call a published one", lambda call: call("skilllab_more", **WEST)["result"])
     through.mcp("list tools", lambda client: client.list_tools())
     through.mcp("list resources", lambda client: client.list_resources())
     through.mcp("read a resource", lambda client: client.read_resource("skill://task/SKILL.md"))
     through.console("library", "Library", ".sl-offer")
-    through.python("idle for 2 s, with all that open", lambda: time.sleep(2))
+    through.python("idle for 2 s, all that open", lambda: time.sleep(2))
 
 
 def runs(through, times):

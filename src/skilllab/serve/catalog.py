@@ -1,10 +1,10 @@
 """What the workspace offers to clients now: published tools, and Agent Skills folders."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from skilllab.core.protocol import PREFIX, Protocol, tool_name
@@ -13,9 +13,14 @@ from skilllab.core.values import Json, brief
 from skilllab.serve.client import Client
 from skilllab.serve.operation import FieldError, Reply, check_inputs
 from skilllab.serve.proposals import PROPOSED
+from skilllab.serve.wire import sparing
 from skilllab.store import Workspace, protocols, skill_md, skills
 from skilllab.trust.skills.frozen import Frozen
 from skilllab.trust.skills.publisher import SkillPublisher
+
+OF_TOOLS = ("published", "protocols")
+OF_FOLDERS = ("skills", "protocols")
+"""The parts of a workspace from which each comes."""
 
 
 class SkillTool:
@@ -64,13 +69,9 @@ class Folder(NamedTuple):
 
 
 def published_tools(client: Client) -> Mapping[str, SkillTool | ProtocolTool]:
-    """Each published skill with its protocols, and each protocol that a person has let in.
-
-    It is the very same mapping until one of them changes.
-    """
-    publisher, workspace = client.publisher, client.lab.workspace
-    hashes = tuple(edition.hash for edition in publisher.publications.editions())
-    return _tools(publisher, workspace, (hashes, stamp(workspace, "protocols")))
+    """Each published skill with its protocols, and each protocol that a person has let in."""
+    workspace = client.lab.workspace
+    return _tools(client.publisher, workspace, stamp(workspace, *OF_TOOLS))
 
 
 @lru_cache(maxsize=1)
@@ -91,7 +92,7 @@ def skill_page(workspace: Workspace, name: str) -> str:
 
 
 def folders(workspace: Workspace) -> tuple[Folder, ...]:
-    return _folders(workspace, stamp(workspace, "skills", "protocols"))
+    return _folders(workspace, stamp(workspace, *OF_FOLDERS))
 
 
 def stamp(workspace: Workspace, *kinds: str) -> frozenset[object]:
@@ -101,8 +102,13 @@ def stamp(workspace: Workspace, *kinds: str) -> frozenset[object]:
         for folder in _entries(workspace.path / kind):
             for file in _entries(folder):
                 with suppress(OSError):  # it is being replaced
-                    found.add((file.path, file.stat().st_mtime_ns))
+                    found.add((file.path, file.inode(), file.stat().st_mtime_ns))
     return frozenset(found)
+
+
+def watcher(workspace: Workspace, kinds: tuple[str, ...]) -> Callable[[], object]:
+    """A `stamp` that can be asked for several times a second, however large the workspace."""
+    return sparing(partial(stamp, workspace, *kinds))
 
 
 def _entries(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:

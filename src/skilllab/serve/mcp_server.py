@@ -20,10 +20,10 @@ from mcp.server.subscriptions import (
     ToolsListChanged,
 )
 
-from skilllab.serve.catalog import Folder, folders, stamp
+from skilllab.serve.catalog import OF_FOLDERS, OF_TOOLS, Folder, folders, watcher
 from skilllab.serve.client import Client
 from skilllab.serve.toolset import Toolset
-from skilllab.serve.wire import changes, sparing
+from skilllab.serve.wire import changes
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
 INSTRUCTIONS = (
@@ -38,7 +38,8 @@ INSTRUCTIONS = (
 class McpServer:
     def __init__(self, client: Client) -> None:
         self._folders = partial(folders, client.lab.workspace)
-        self._stamp = sparing(partial(stamp, client.lab.workspace, "skills", "protocols"))
+        self._tools_stamp = watcher(client.lab.workspace, OF_TOOLS)
+        self._skills_stamp = watcher(client.lab.workspace, OF_FOLDERS)
         self._tools = Toolset(client)
         self._bus = InMemorySubscriptionBus()
         self._session: ServerSession | None = None
@@ -60,7 +61,7 @@ class McpServer:
         """Serves until the client closes the input."""
         changing = NotificationOptions(tools_changed=True, resources_changed=True)
         options = self._server.create_initialization_options(changing)
-        tools, skills = await asyncio.to_thread(lambda: (self._tools.listing(), self._stamp()))
+        tools, skills = await asyncio.to_thread(lambda: (self._tools_stamp(), self._skills_stamp()))
         tellers = self._tell_tools(tools), self._tell_skills(skills)
         async with stdio_server() as (reading, writing), asyncio.TaskGroup() as group:
             telling = list(map(group.create_task, tellers))
@@ -89,13 +90,13 @@ class McpServer:
         return await asyncio.to_thread(lambda: _catalog_of(self._folders()))
 
     async def _tell_tools(self, seen: object) -> None:
-        async for _ in changes(self._tools.listing, seen):
+        async for _ in changes(self._tools_stamp, seen):
             await self._bus.publish(ToolsListChanged())
             if self._session:
                 await self._session.send_tool_list_changed()
 
     async def _tell_skills(self, seen: object) -> None:
-        async for _ in changes(self._stamp, seen):
+        async for _ in changes(self._skills_stamp, seen):
             await self._bus.publish(ResourcesListChanged())
             if self._session:
                 await self._session.send_resource_list_changed()

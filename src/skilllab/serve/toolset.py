@@ -46,13 +46,9 @@ def listed(tools: Iterable[Tool]) -> list[dict[str, Json]]:
 class Toolset:
     def __init__(self, client: Client) -> None:
         self.client = client
-        self._listed: tuple[object, list[dict[str, Json]]] = None, []
 
     def listing(self) -> list[dict[str, Json]]:
-        """Both faces ask for it several times a second, to notice a change."""
-        if (published := published_tools(self.client)) is not self._listed[0]:
-            self._listed = published, listed((*OPERATIONS.values(), *published.values()))
-        return self._listed[1]
+        return listed((*OPERATIONS.values(), *published_tools(self.client).values()))
 
     async def call(self, name: str, arguments: Json) -> Reply:
         """A fault is a reply too, under "error", since a browser drops what a tool throws."""

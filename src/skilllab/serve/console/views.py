@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import replace
-from functools import partial
 
 from skilllab.core.values import Json
 from skilllab.serve import bulletin, catalog
@@ -10,7 +9,6 @@ from skilllab.serve.client import Client
 from skilllab.serve.operation import Operation, Reply
 from skilllab.serve.operations import composer, saved_agents
 from skilllab.serve.toolset import Toolset
-from skilllab.serve.wire import sparing
 from skilllab.sharing.library import Library
 from skilllab.store import Workspace
 from skilllab.views.composer import ComposerView
@@ -28,9 +26,13 @@ class Tools(Polled):
         super().__init__(self.call, self.abort)
         self._calls: dict[str, asyncio.Task[Reply]] = {}
         self._tools = Toolset(client)
+        self._stamp = catalog.watcher(client.lab.workspace, catalog.OF_TOOLS)
+        self._listed: tuple[object, Json] = None, None
 
     async def topics(self) -> dict[str, Json]:
-        return {"tools": await asyncio.to_thread(self._tools.listing)}
+        if (stamp := await asyncio.to_thread(self._stamp)) != self._listed[0]:
+            self._listed = stamp, await asyncio.to_thread(self._tools.listing)
+        return {"tools": self._listed[1]}
 
     async def call(self, name: str, arguments: Json, id: str) -> Reply:
         self._calls[id] = call = asyncio.create_task(self._tools.call(name, arguments))
@@ -67,7 +69,7 @@ class LiveLibrary(Polled):
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._files = sparing(partial(catalog.stamp, workspace, "skills", "protocols"))
+        self._files = catalog.watcher(workspace, catalog.OF_FOLDERS)
         self._view = view = LibraryView(Library(workspace))
         self._listed: tuple[object, dict[str, Json]] = None, {}
         super().__init__(view.preview, view.refresh)
