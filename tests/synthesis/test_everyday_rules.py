@@ -306,6 +306,82 @@ def a_switch_that_is_not_yet_as_wanted(chance):
     return sending({"dark": now}, "Set dark mode to {dark}", [{}] * (now != wanted), dark=wanted)
 
 
+@rule
+def a_condition_that_every_demonstration_met(chance):
+    price, limit = money(chance), chance.randint(30, 90)
+
+    def script(call):
+        call("get_offer")
+        if price >= limit:
+            raise Unsolvable
+        call("buy")
+
+    tools = site({"get_offer": lambda: {"price": price, "stock": 3}}, buy=done)
+    return Lesson(tools, f"Buy it if it costs under ${limit}", {"limit": limit}, script)
+
+
+@rule
+def the_cheapest_of_either(chance):
+    flights = rows(
+        chance, 8, 10, city=lambda: chance.choice(TREES[:5]), price=lambda: money(chance)
+    )
+    one, other = chance.sample(TREES[:5], 2)
+    fitting = [flight for flight in flights if flight["city"] in (one, other)]
+    best = min(fitting, key=itemgetter("price"), default=None)
+    return choosing(flights, "Book the cheapest to {one} or {other}", best, one=one, other=other)
+
+
+@rule
+def times_in_several_zones(chance):
+    def make():
+        hour, minute, zone = chance.randint(8, 20), chance.randint(0, 59), chance.randint(-5, 5)
+        return 60 * (hour - zone) + minute, f"2030-05-01T{hour:02}:{minute:02}:00{zone:+03}:00"
+
+    return greatest(chance, "Take the latest", "departs", make)
+
+
+@rule
+def falling_in_a_month(chance):
+    receipts = rows(
+        chance, 9, 12, date=lambda: str(date(2030, chance.randint(1, 4), chance.randint(1, 28)))
+    )
+    month = date.fromisoformat(receipts[chance.randrange(9)]["date"])
+    chosen = [receipt for receipt in receipts if receipt["date"].startswith(f"{month:%Y-%m}")]
+    return choosing(receipts, "Export those of {month}", chosen, month=f"{month:%B}")
+
+
+@rule
+def last_first(chance):
+    changes = rows(chance, 3, 6)
+    return choosing(changes, "Undo every change", changes[::-1])
+
+
+@rule
+def a_list_with_one_more(chance):
+    *tags, tag = chance.sample(TREES, chance.randint(2, 4))
+    return sending({"tags": tags}, "Tag it {tag}", [{"tags": [*tags, tag]}], tag=tag)
+
+
+@rule
+def a_list_made_of_another(chance):
+    lines = rows(chance, 2, 5, quantity=lambda: chance.randint(1, 9), price=lambda: money(chance))
+    again = [{"sku": line["id"], "count": line["quantity"]} for line in lines]
+    return sending({"lines": lines}, "Order it again", [{"lines": again}])
+
+
+@rule
+def a_list_written_as_text(chance):
+    goods = [(money(chance), code(chance), name) for name in chance.sample(PEOPLE, 5)]
+    lines = (f"- {name} (id: {key}) ${price:.2f}" for price, key, name in goods)
+    return sending("\n".join(["Found 5:", *lines]), "Add the cheapest", [{"id": min(goods)[1]}])
+
+
+@rule
+def rows_of_bare_cells(chance):
+    cells = [[code(chance), name, money(chance)] for name in chance.sample(TREES, 6)]
+    return sending({"rows": cells}, "Add the largest", [{"id": max(cells, key=itemgetter(2))[0]}])
+
+
 @pytest.mark.parametrize("task", RULES, ids=lambda task: task.__name__)
 def test_the_rule_holds_on_other_data(task):
     skill = taught(task, 3)

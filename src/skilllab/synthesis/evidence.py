@@ -67,7 +67,7 @@ class Evidence:
                 first = next(inner for inner in blocks(step).values() if inner)[0]
                 turns = ", ".join(str(len(visits)) for visits in self.visits[id(first)])
                 return f"Turns in each demonstration: {turns}."
-        return ""
+        return step.evidence
 
     def comparison(self) -> Comparison:
         """A row for each step, and for each further turn of it."""

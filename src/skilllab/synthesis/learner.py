@@ -76,9 +76,10 @@ def learn_steps(traces: list[Trace], hints: Hints, may_invent: bool) -> tuple[Pr
         for n in names
         if n not in used and not any(n in d.secrets for d in demos)
     )
-    steps = (*doubts, *with_doubts(evidence.annotated(program.steps), task))
+    steps = with_doubts(evidence.annotated(program.steps), task)
     inputs = tuple(parameter(n, steps, traces) for n in names)
-    return Program(inputs=inputs, steps=steps, output=program.output), evidence.comparison()
+    program = Program(inputs=inputs, steps=(*doubts, *steps), output=program.output)
+    return program, evidence.comparison()
 
 
 def skill_of(

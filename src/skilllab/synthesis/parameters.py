@@ -35,9 +35,7 @@ def parameter(name: str, steps: s.Block, traces: Sequence[Trace]) -> s.Parameter
         if isinstance(node, e.Apply) and node.function == "date" and node.args[0] == this:
             accepts.setdefault("description", f"Written as {node.args[1].value}.")  # type: ignore[union-attr]
     examples = list({repr(value): value for value in values}.values())[:MAX_EXAMPLES]
-    is_required = len(values) == len(traces) and any(
-        name in inputs_in(step) for step in steps if not isinstance(step, s.Require)
-    )
+    is_required = len(values) == len(traces) and name in inputs_in(steps)
     return s.Parameter(name=name, accepts=accepts | {"examples": examples}, required=is_required)
 
 

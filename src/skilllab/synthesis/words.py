@@ -68,6 +68,7 @@ CUES = {
     "odd": r"\bodd\b",
     "or": r"\bor (?!more|less|fewer|better|higher|lower|over|under|above|below|later|earlier)",
     "preference": r"\b(or else|otherwise|prefer\w*|if (there is |there are )?none|failing that)\b",
+    "proviso": r"\b(if|provided|as long as|so long as)\b",
     "running total": r"\b(until|while|as many|as long as|budget|runs? out|afford)\b",
     "same": r"\bsame\b",
     "starts": r"\b(start|begin)",

@@ -20,7 +20,7 @@ def test_a_column_has_its_commonest_unit():
 def test_texts_rank_as_people_mean_them():
     assert sorted(["1.2K", "999", "Free", "$2M"], key=quantity) == ["Free", "999", "1.2K", "$2M"]
     ages = ["2 months ago", "last week", "yesterday", "an hour ago", "5 minutes ago", "just now"]
-    assert sorted(reversed(ages), key=recency) == ages
+    assert sorted(set(ages), key=recency) == ages
     assert version("1.10") > version("v1.9.3")
 
 

@@ -96,7 +96,7 @@ class Evaluator:
                 frame.store(step.into, await self.world.look())
             case s.Require():
                 if not await self.holds(step.test):
-                    message = f"It is not so that {phrase(step.test)}."
+                    message = f"It is not so that {phrase(step.test, frame.inputs)}."
                     raise StepError("postcondition", message)
             case s.If():
                 await self.block(step.then if await self.holds(step.test) else step.otherwise)

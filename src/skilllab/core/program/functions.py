@@ -4,13 +4,13 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import accumulate, takewhile
 from math import ceil
 from pathlib import PurePath
 from urllib.parse import quote, quote_plus
 
-from skilllab.core.program import formats, units
+from skilllab.core.program import formats, lines, units
 from skilllab.core.program.formats import is_number, number_of, text_of, tidy
 from skilllab.core.values import Json
 
@@ -125,6 +125,11 @@ def later(moment: str, **lengths: float) -> str:
     return (datetime.fromisoformat(moment) + timedelta(**lengths)).isoformat()
 
 
+def instant(text: str) -> float:
+    moment = datetime.fromisoformat(text)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
 def days_between(start: str, end: str) -> float:
     return tidy((datetime.fromisoformat(end) - datetime.fromisoformat(start)) / timedelta(days=1))
 
@@ -179,6 +184,10 @@ FUNCTIONS = {
     ),
     "ordinal": Function(lambda value: formats.ordinal(int(value)), "{} as an ordinal"),
     "date": Function(formats.read_date, "{} read as {}"),
+    "instant": Function(instant, "{} in universal time"),
+    "or_else": Function(
+        lambda one, other: other if one is None else one, "{}, or else {}", total=True
+    ),
     "write_date": Function(formats.write_date, "{} and written as {}"),
     "later": Function(lambda moment, days: later(moment, days=days), "{} plus {} days"),
     "minutes_later": Function(lambda at, count: later(at, minutes=count), "{} plus {} minutes"),
@@ -213,6 +222,9 @@ FUNCTIONS = {
     "without": Function(
         lambda items, others: [item for item in items if item not in others], "{}, apart from {}"
     ),
+    "with": Function(lambda items, item: [*items, item], "{}, and then {}"),
+    "reversed": Function(lambda items: list(items)[::-1], "{}, last first"),
+    "lines": Function(lines.records_in, "the lines of {} that read {}"),
     "numbers": Function(
         lambda count: list(range(1, min(int(count), MAX_COUNTED) + 1)), "the numbers from 1 to {}"
     ),

@@ -23,6 +23,7 @@ FAMILIES = [
 ]
 PART = re.compile(rf"{NUMBER.pattern}\s*(?P<unit>[^\W\d]*)")
 SHORTENED = re.compile(r"\d(k|K|M|bn)\b")
+OWED = re.compile(r"\([$\u20ac\u00a3][\d.,]+\)")
 SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "bn": 1e9}
 MOMENTS = {"just now": 0, "now": 0, "today": 0, "yesterday": DAY}
 SCALE = (
@@ -41,6 +42,8 @@ def quantity(value: Json) -> float | None:
         raise StepError("ambiguous", f"One number was expected in {brief(value)}.")
     if is_free(value):
         return 0
+    if OWED.fullmatch(value):
+        return -(number_of(value) or 0)
     number, short = number_of(value), SHORTENED.search(value)
     return tidy(number * SCALES[short[1]]) if number and short else number
 
@@ -77,11 +80,15 @@ def in_unit(text: str, unit: str) -> float | None:
 def unit_of(texts: Sequence[str]) -> str | None:
     """The commonest unit, if nearly all the texts are sizes that can be given in it."""
     sized = [text for text in texts if NUMBER.search(text)]
-    if 5 * len(sized) < 4 * len(texts) or any(map(SHORTENED.search, sized)):
+    if 5 * len(sized) < 4 * len(texts) or not all(map(has_unit, sized)):
         return None
-    units = Counter(parts_in(text)[-1][1] for text in sized)
-    unit = max(units, key=units.__getitem__, default="")
-    return unit if unit and all(converted(text, unit) is not None for text in sized) else None
+    unit = Counter(parts_in(text)[-1][1] for text in sized).most_common()[0][0]
+    return unit if all(converted(text, unit) is not None for text in sized) and unit else None
+
+
+def has_unit(text: str) -> bool:
+    size, unit = parts_in(text)[-1]
+    return not size or (any(unit in family for family in FAMILIES) and not SHORTENED.search(text))
 
 
 def age_of(text: str) -> float | None:

@@ -8,7 +8,7 @@ from skilllab.core.program.formats import ordinal, text_of
 from skilllab.core.program.functions import FUNCTIONS
 from skilllab.core.values import Json, brief
 
-QUIET = {"text", "number", "quantity", "trim", "recency", "level", "version"}
+QUIET = {"text", "number", "quantity", "trim", "recency", "level", "version", "instant"}
 """Conversions that a reader takes for granted."""
 
 

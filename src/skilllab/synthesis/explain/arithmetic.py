@@ -28,7 +28,7 @@ parse = datetime.fromisoformat
 def totals(situation: Situation) -> Iterator[Term]:
     """How long each list is; each column's sum and extremes; and the sum of a product of two."""
     stated = situation.task.hints.state
-    summaries = {"sum": 1.2} | {f: 0.5 if stated(rule) else 1.7 for rule, f in EXTREMES.items()}
+    summaries = {"sum": 1.2} | {f: 0.3 if stated(rule) else 1.7 for rule, f in EXTREMES.items()}
     for source in lists_of(situation)[:MAX_LISTS]:
         yield source.through("count", cost=0.8)
         records = Term(e.IT, tuple(record for records in source.known for record in records), 0, "")

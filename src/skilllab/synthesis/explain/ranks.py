@@ -45,6 +45,9 @@ def runners_up(situation: Situation, source: Term, chosen: Sequence[int]) -> Ite
     def is_stated(rank: int) -> bool:
         return hints.place(rank) or any(map(hints.count, range(rank, len(CARDINALS) + 1)))
 
+    is_counted = any(term.input and as_number(term) for term in terms_of(situation))
+    if not is_counted and not any(map(is_stated, range(2, len(CARDINALS) + 1))):
+        return
     for top, orders in standings(situation, source, [[at] for at in chosen]):
         if all(at in order for at, order in zip(chosen, orders, strict=True)):
             ranks = [order.index(at) + 1 for at, order in zip(chosen, orders, strict=True)]

@@ -10,7 +10,7 @@ from skilllab.core.program import units
 from skilllab.core.program.formats import NUMBER, is_number
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.conversions import as_dates, as_number
-from skilllab.synthesis.explain.terms import Term, parts_of
+from skilllab.synthesis.explain.terms import MAX_FIELDS, Term, parts_of
 from skilllab.synthesis.words import is_identifier, words_in
 
 LONGEST_SIZE = 24
@@ -30,7 +30,11 @@ class Table:
 
     @cached_property
     def columns(self) -> list[Term]:
-        columns = parts_of(Term(e.IT, tuple(self.records), 0, self.source.name))
+        whole = Term(e.IT, tuple(self.records), 0, self.source.name)
+        columns = list(parts_of(whole))
+        if whole.has(list) and len(widths := set(map(len, whole.known))) == 1:  # rows of cells
+            cells = map(whole.field, range(min(*widths, MAX_FIELDS)))
+            columns += (replace(cell, name=f"cell {at}") for at, cell in enumerate(cells, 1))
         on_page = isinstance(self.source.expr, e.Records)
         kept = [
             c for c in columns if c.known and not c.has(dict) and not (on_page and c.name == "ref")

@@ -1,13 +1,16 @@
 """The values and the lists that are at hand in a situation."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
+from skilllab.core.errors import StepError
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import text_of
 from skilllab.core.program.frame import get
 from skilllab.core.program.functions import FUNCTIONS
+from skilllab.core.program.lines import form_of
 from skilllab.core.program.outcome import leaves
 from skilllab.core.program.tree import rewrite
 from skilllab.core.values import Json
@@ -126,6 +129,7 @@ def lists_of(situation: Situation) -> list[Term]:
         for term in terms
         if term.has(dict) and all(map(is_table, term.known))
     ]
+    found += [lines for term in terms if not term.given and (lines := lines_in(term))]
     found += [inner for outer in found if not outer.given for inner in lists_within(outer)]
     for name in situation.scope.gathered:
         every = e.Var(name=name, every=True)
@@ -137,6 +141,17 @@ def lists_of(situation: Situation) -> list[Term]:
                 expr = e.apply("flatten", e.Each(records=every, value=part.expr))
                 found.append(Term(expr, situation.values(expr), 1.6, part.name))
     return found
+
+
+@lru_cache(maxsize=256)
+def lines_in(term: Term) -> Term | None:
+    """A text as records, if it has one to a line."""
+    if not term.has(str) or not any("\n" in text for text in term.known):
+        return None
+    with suppress(StepError):
+        form = form_of(term.known)
+        return term.through("lines", form, cost=0.3) if form else None
+    return None
 
 
 def lists_within(outer: Term) -> Iterator[Term]:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, product
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import text_of
 from skilllab.core.program.frame import get
-from skilllab.core.program.tree import inputs_in
+from skilllab.core.program.tree import inputs_in, names_in, rewrite, walk
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.conditions import explain_test
 from skilllab.synthesis.explain.guess import MARGIN, Guess, settle
@@ -116,6 +118,8 @@ class Hole(Wanted):
             keys = list(dict.fromkeys(key for value in self.wanted for key in value))
         elif all(isinstance(value, list) for value in self.wanted):
             yield from self.collected()
+            yield from self.edited()
+            yield from self.mapped()
             sizes = set(map(len, self.wanted))
             keys = list(range(len(self.wanted[0]))) if len(sizes) == 1 else []
         found = [
@@ -156,6 +160,38 @@ class Hole(Wanted):
                     ]
                     for guess in which_records(self.situation, source, chosen):
                         yield Guess(e.Each(records=guess.expr, value=column.expr), guess.cost)
+
+    def edited(self) -> Iterator[Guess]:
+        """A list that was read, with an input's value put in or taken out."""
+        given = [term for term in terms_of(self.situation) if term.given and term.scalar]
+        for source, item in product(lists_of(self.situation), given):
+            lone = e.apply("list", item.expr)
+            for expr in (
+                e.apply("with", source.expr, item.expr),
+                e.apply("without", source.expr, lone),
+            ):
+                if self.situation.values(expr) == self.wanted != source.values:
+                    yield Guess(expr, source.cost + 0.5)
+
+    def mapped(self) -> Iterator[Guess]:
+        """A list with something made of each item of another."""
+        name = self.situation.scope.fresh("each")
+        for source in lists_of(self.situation):
+            sizes = [len(items or ()) for items in source.values]
+            if (
+                sizes != list(map(len, self.wanted))
+                or max(sizes) < 2
+                or source.values == self.wanted
+            ):
+                continue
+            pairs = zip(self.situation.cases, source.values, strict=True)
+            cases = (case.storing(name, item) for case, items in pairs for item in items or ())
+            inner = self.situation.among(cases).adding(items=[name])
+            inner = replace(inner, task=replace(inner.task, may_invent=False))
+            part = explain_value(inner, list(chain(*self.wanted)), self.name)
+            if part and name in names_in(part.expr) and e.IT not in walk(part.expr):
+                value = rewrite(part.expr, lambda node: e.IT if node == e.Var(name=name) else node)
+                yield Guess(e.Each(records=source.expr, value=value), source.cost + part.cost - 0.5)
 
     def conditional(self) -> Iterator[Guess]:
         """One thing or another, by the test of an earlier branch or by a test of its own."""

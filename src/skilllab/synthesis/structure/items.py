@@ -42,7 +42,9 @@ def items_of(situation: Situation, turns: Turns, search: bool) -> list[Items]:
     """The lists that could drive these turns, best first. A `search` may leave items over."""
     found = []
     for source, places in (*listed(situation, turns, search), *on_page(situation, turns)):
-        if items := as_listed(situation, source, places, search):
+        if not search and is_last_first(places):
+            found += last_first(situation, source, places)
+        elif items := as_listed(situation, source, places, search):
             found.append(items)
         if not search and places != list(map(sorted, places)):
             by_rank = top_records(situation, source, places, in_rank_order=True)
@@ -51,6 +53,17 @@ def items_of(situation: Situation, turns: Turns, search: bool) -> list[Items]:
     if not found and not search:
         found += invented(situation, turns)
     return sorted(found, key=lambda items: items.guess.cost)
+
+
+def is_last_first(places: list[list[int]]) -> bool:
+    is_telling = sum(len(some) - 1 for some in places if some) > 1
+    return is_telling and all(some == sorted(some, reverse=True) for some in places)
+
+
+def last_first(situation: Situation, source: Term, places: list[list[int]]) -> Iterator[Items]:
+    if items := as_listed(situation, source, [some[::-1] for some in places], search=False):
+        guess = Guess(e.apply("reversed", items.guess.expr), items.guess.cost)
+        yield replace(items, guess=guess)
 
 
 def as_listed(

@@ -13,6 +13,7 @@ from skilllab.synthesis.trace import Event
 
 PEELED = 1.5
 OVERSHOOT = 4.0
+MOST_IN_BRANCHES = 7
 
 
 def moved(case: Case, start: int, end: int) -> Case:
@@ -85,13 +86,13 @@ class Layout:
 
     @property
     def is_wizard(self) -> bool:
-        """Whether every case goes through the same many turns, each with steps of its own."""
+        """Whether every case takes the same turns, and those share few of their many steps."""
         first, *others = ([{event.kind for event in turn} for turn in some] for some in self.runs)
-        if len(first) < 3 or any(other != first for other in others):
-            return False
         counts = Counter(kind for turn in first for kind in turn)
-        own = sum(any(counts[kind] == 1 for kind in turn) for turn in first)
-        return own > max(len(first) - 2, 2)
+        own = sum(count == 1 for count in counts.values())
+        return own > max(MOST_IN_BRANCHES, counts.total() / 2) and all(
+            one == first for one in others
+        )
 
     @property
     def is_uniform(self) -> bool:

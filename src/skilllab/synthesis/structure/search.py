@@ -20,6 +20,7 @@ from skilllab.synthesis.structure.moves import (
     Progress,
     least_cost,
 )
+from skilllab.synthesis.structure.provisos import with_proviso
 from skilllab.synthesis.structure.single import Unexplained, partial_actions, single
 from skilllab.synthesis.structure.steering import steerings
 
@@ -88,7 +89,7 @@ class Search:
             if self.furthest is None or explained(situation) > explained(self.furthest):
                 self.furthest, self.obstacle = situation, ""
             options = list(self.moves(progress))
-            plain = None if progress.failing else single(situation)
+            plain = None if progress.failing else with_proviso(situation, single(situation))
             moves = (*steerings(situation, self.inner), *filter(None, [plain]))
             more = next(filter(None, (self.after(progress, move) for move in moves)), None)
             must_part = not more and all(move.kind != "detour" for move in options)

@@ -65,8 +65,15 @@ class FilterSearch:
     def test(self, function: str, column: Term, probe: Term, cost: float) -> Filter | None:
         run, values, owners = FUNCTIONS[function], column.values, self.table.owners
 
+        verdicts: dict[tuple[str, int], Json] = {}
+
         def passes(at: int) -> Json:
-            return run((values[at], probe.values[owners[at]]))
+            key = value, owner = values[at], owners[at]
+            if not isinstance(value, str):
+                return run((value, probe.values[owner]))
+            if key not in verdicts:  # a column's texts repeat
+                verdicts[key] = run((value, probe.values[owner]))
+            return verdicts[key]
 
         cost += probe.cost + column.cost
         if cost > self.reach or not all(any(map(passes, group)) for group in self.groups):

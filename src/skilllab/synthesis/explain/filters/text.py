@@ -1,9 +1,10 @@
 """Tests of a record against an input or an earlier result."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice, product
+from itertools import islice, permutations, product
 from math import inf
 
 from skilllab.core.program import expressions as e
@@ -31,6 +32,7 @@ MATCHES = {
 }
 """From the strictest."""
 MAX_OTHER_LISTS = 3
+PERIODS = ("dddd", "MMMM", "MMM", "YYYY", "YYYY-MM", "MMMM YYYY", "YYYY-MM-DD")
 
 
 def is_small_number(value: Json) -> bool:
@@ -45,6 +47,9 @@ class ByText(FilterSearch):
         yield from self.by_other_list()
         if self.hints.ask("except"):
             yield from self.by_exclusion()
+        yield from self.by_part_of_date()
+        if self.hints.ask("or"):
+            yield from self.by_either_input()
         if self.hints.ask("preference"):
             yield from self.by_preference()
         if self.hints.ask("same"):
@@ -85,6 +90,29 @@ class ByText(FilterSearch):
 
     def by_exclusion(self) -> Iterator[Filter]:
         return filter(None, (self.test("differs", *naming, 0.5) for naming in self.namings))
+
+    def by_part_of_date(self) -> Iterator[Filter]:
+        """Falling on the day, or in the month or the year, that an input gives."""
+        inputs = [probe for probe in self.probes if probe.input and probe.scalar]
+        dates = [m for m in self.table.measures if m.whole and m.has(str)] if inputs else []
+        for date, pattern in product(dates, PERIODS):
+            part = date.through("write_date", pattern, cost=0.3)
+            for probe in inputs:
+                if text_of(probe.values[0]) in part.values and (
+                    one := self.test("equals", part, probe, 0.3)
+                ):
+                    yield one
+
+    def by_either_input(self) -> Iterator[Filter]:
+        named = {(column, probe.name) for column, probe in self.namings}
+        for column, (one, other) in product(self.table.columns, permutations(self.probes, 2)):
+            is_named = (column, one.name) in named or (column, other.name) in named
+            if is_named and self.hints.say(
+                re.escape(f"{{{one.name}}} or {{{other.name}}}".lower())
+            ):
+                values = tuple(map(list, zip(one.values, other.values, strict=True)))
+                both = replace(one, expr=e.apply("list", one.expr, other.expr), values=values)
+                yield from filter(None, [self.test("among", column, both, -0.6)])
 
     def by_preference(self) -> Iterator[Filter]:
         """Having an input's value, unless no record has."""
