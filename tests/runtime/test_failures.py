@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from ledger import Ledger, taught
@@ -120,3 +121,14 @@ def test_a_frozen_browser_is_given_up_on_and_leaves_no_folder(tmp_path, monkeypa
         assert not chromium.alive
         os.killpg(chromium.process.pid, signal.SIGKILL)  # with the shell that would clear up
     assert not chromium.folder.exists()
+
+
+def test_closing_the_lab_ends_its_runs_and_says_what_may_have_written(tmp_path, ledger):
+    with sl.Lab(tmp_path) as lab:
+        job = lab.dispatch(taught(lab, ledger), [{"amount": 13}])
+        assert ledger.stalled.wait(60)
+        ledger.stalled.clear()
+        running = ThreadPoolExecutor().submit(lab.run, "enter-amount", {"amount": 13})
+        assert ledger.stalled.wait(60)
+    assert running.result().error.code == "page_closed"
+    assert "1 had begun and may have written" in job.notes[-1]

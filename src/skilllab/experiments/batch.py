@@ -34,6 +34,8 @@ class Batch(ABC):
         self.earlier: dict[int, Outcome] = {}
         """The places that another job's run stands for."""
         self.live: dict[int, Live] = {}
+        self.unsettled: set[int] = set()
+        """The places whose run has begun on a real site, and is not stored."""
         self.stopped: str | None = None
         """Why no more runs are begun."""
         self._closing = ExitStack()
@@ -118,12 +120,17 @@ class ClaimedBatch(Batch):
             if self._claims.take(key, last, durable=self._is_real(place)):
                 break
             await asyncio.sleep(POLL_SECONDS)  # another job, perhaps in another process, has it
+        if self._is_real(place):
+            self.unsettled.add(place)
         try:
             run = await make()
         except (SetupError, UsageError):
+            self.unsettled.discard(place)
             self._claims.give_up(key)
             raise
-        return self.runs.add(run, self._batch, key, self.id)
+        self.runs.add(run, self._batch, key, self.id)
+        self.unsettled.discard(place)
+        return run
 
     def _outcomes(self) -> list[tuple[int, Outcome]]:
         """How each place that has been run last ended."""

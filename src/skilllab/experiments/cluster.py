@@ -4,6 +4,7 @@ import asyncio
 import pickle
 import tempfile
 import threading
+import time
 import uuid
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import CancelledError
@@ -29,6 +30,8 @@ PLUGIN = "skilllab"
 KEPT_JOBS = 8
 PATIENCE = 30
 """Seconds to wait for workers to close their browsers."""
+IDLE_SECONDS = 60
+"""A lab that was killed cannot say so. Its browser and secrets leave a worker after so long."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class Outpost:
         self.closing = ExitStack()
         folder = tempfile.TemporaryDirectory(dir=get_worker().local_directory)
         self.bench = self.closing.enter_context(open_bench(self.closing.enter_context(folder)))
+        self.running = 0
+        self.used = time.monotonic()
         self._works: dict[str, Work] = {}
 
     def work(self, job: str, luggage: bytes) -> Work:
@@ -72,16 +77,22 @@ class Outpost:
 
 
 class Outposts(WorkerPlugin):
-    """Each opens on first use, and ends with its lab or with the worker."""
+    """Each opens when it is needed, and ends with its lab, with the worker, or when left idle."""
 
     name = PLUGIN
     idempotent = True
 
+    def __init__(self) -> None:
+        self._idle_seconds = IDLE_SECONDS
+
     def setup(self, worker: object) -> None:
         self._lock = threading.Lock()
         self._open: dict[str, Outpost] = {}
+        self._ended = threading.Event()
+        threading.Thread(target=self._close_idle, daemon=True).start()
 
     def teardown(self, worker: object) -> None:
+        self._ended.set()
         for lab in list(self._open):
             self.close(lab)
 
@@ -91,11 +102,23 @@ class Outposts(WorkerPlugin):
                 self._open[errand.lab] = Outpost(errand.open_bench)
             outpost = self._open[errand.lab]
             work = outpost.work(errand.job, errand.luggage)
-        return wait(work.run(outpost.bench, errand.item, Live("")))
+            outpost.running += 1
+        try:
+            return wait(work.run(outpost.bench, errand.item, Live("")))
+        finally:
+            with self._lock:
+                outpost.running, outpost.used = outpost.running - 1, time.monotonic()
 
     def close(self, lab: str) -> None:
         if outpost := self._open.pop(lab, None):
             outpost.closing.close()
+
+    def _close_idle(self) -> None:
+        while not self._ended.wait(self._idle_seconds / 4):
+            with self._lock:
+                for lab, outpost in list(self._open.items()):
+                    if not outpost.running and time.monotonic() > outpost.used + self._idle_seconds:
+                        self.close(lab)
 
 
 @dataclass(frozen=True, repr=False)  # Dask logs the repr of a task that fails, and this has secrets

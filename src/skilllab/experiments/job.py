@@ -78,7 +78,9 @@ class Job:
         if not (self.done and left):
             return notes
         total, why = self._batch.counted(self.total), self._batch.stopped
-        return (*notes, f"{self.name}: {left} of {total} not run, because {why}.")
+        cut = len(self._batch.unsettled)
+        doubt = f" Of those, {cut} had begun and may have written. Check the site." * bool(cut)
+        return (*notes, f"{self.name}: {left} of {total} not run, because {why}.{doubt}")
 
     @property
     def results(self) -> Results:
