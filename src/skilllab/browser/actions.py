@@ -21,6 +21,13 @@ DRAG_STEPS = 4
 
 async def perform(screen: Screen, action: Action) -> None:
     """Raises `Stale`, having done nothing, if the page has moved on since the last look."""
+    try:
+        await _perform(screen, action)
+    finally:
+        screen.unsettle()
+
+
+async def _perform(screen: Screen, action: Action) -> None:
     context, value = screen.context, action.value
     target = Field(screen, action.target, action.label)
     match action.verb:
@@ -69,6 +76,7 @@ async def perform(screen: Screen, action: Action) -> None:
 
 async def scroll_on(screen: Screen, ref: int | None, edge: str | None = None) -> bool:
     """Scrolls a box, or the page, down or to an edge. Says whether there was further to go."""
+    screen.unsettle()
     tab = screen.context.tab
     frame = tab.main if ref is None else tab.frame_of(ref)
     with suppress(Gone, Blocked):

@@ -44,6 +44,8 @@ class Screen:
         self._fresh_page: Snapshot | None = None
         self._failures: dict[tuple[int, str, str], str] = {}
         self._last: WeakKeyDictionary[Frame, Snapshot] = WeakKeyDictionary()
+        context.changed.connect(self.unsettle)
+        context.webmcp.ended.connect(lambda *_: self.unsettle())
 
     @property
     def failures(self) -> list[str]:
@@ -51,7 +53,7 @@ class Screen:
         return list(self._failures.values())
 
     def unsettle(self) -> None:
-        """Something has been done to the page, so what was seen a moment ago no longer holds."""
+        """Something has happened to the page, so what was seen a moment ago no longer holds."""
         self._fresh_until, self._fresh_page = 0, None
 
     async def rest(self) -> None:
@@ -138,6 +140,7 @@ class Screen:
         if not self.context.prompts.dialog:
             with suppress(Gone, Blocked):
                 await self.context.tab.main.run("nextChange", seconds * 1000)
+        self.unsettle()
 
     def _children(self, frame: Frame) -> list[Frame]:
         return [each for each in self.context.frames if each.parent is frame]

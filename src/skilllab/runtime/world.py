@@ -50,7 +50,7 @@ class LiveWorld:
         self.oversight: Oversight | None = None
         """That of the run, if this is a run's world."""
         self._screen = gate.screen
-        self._screen.unsettle()
+        self._screen.unsettle()  # a person or a script may have used the page since
         self._context = gate.screen.context
         self._submit = submit
         self._busy_patience = timeout / 2
@@ -67,7 +67,6 @@ class LiveWorld:
             await until(
                 context.changed, lambda: context.closed or not context.traffic.is_holding, None
             )
-            self._screen.unsettle()
             await self._screen.rest()
         self._check()
         if (bounds := self.gate.bounds) and bounds.refused:
@@ -89,13 +88,11 @@ class LiveWorld:
         return state
 
     async def changes(self) -> bool:
-        self._screen.unsettle()
         if self._scrolling and await scroll_on(self._screen, self._scrolling.target):
             return True
         seen = self.page
         while self._has_patience():
             await self._screen.next_change(POLL_SECONDS)
-            self._screen.unsettle()
             if await self.look() != seen:
                 return True
             if self._context.prompts.dialog:
@@ -125,7 +122,7 @@ class LiveWorld:
             raise
         self._scrolling = action if action.verb == "scroll" else None
         if action.verb not in MARKS:
-            self._moved_on()
+            self._waiting_since = None
         if not self._context.closed:
             await self.settle()
         outcome = {
@@ -141,7 +138,7 @@ class LiveWorld:
         while call.error and NOT_READY.search(call.error) and await self._comes_to_more():
             self.steps.pop()
             call = await self._call(tool, arguments)
-        self._moved_on()
+        self._waiting_since = None
         if call.error is not None:
             self._context.check_open()
             raise ToolError(tool, call.error)
@@ -163,7 +160,6 @@ class LiveWorld:
         """What covers a target may move away with no change that a snapshot would show."""
         page = self.page
         while True:
-            self._screen.unsettle()
             try:
                 return await self.gate.act(action, page)
             except StepError as error:
@@ -195,8 +191,6 @@ class LiveWorld:
                     self.steps.pop()
                     await asyncio.sleep(POLL_SECONDS)
                     continue
-                finally:
-                    self._screen.unsettle()
                 if waited := self.clock.lost - lost:
                     call = call.model_copy(update={"seconds": max(call.seconds - waited, 0)})
                 self.steps[-1] = call
@@ -234,7 +228,6 @@ class LiveWorld:
             if not context.webmcp.enabled or not self._has_patience():
                 raise await self._missing(name)
             await until(context.changed, lambda: context.closed or offers(), POLL_SECONDS * 4)
-            self._screen.unsettle()
             await self.settle()
         first, *others = offers()
         if others and first.frame.parent:
@@ -265,7 +258,6 @@ class LiveWorld:
 
     async def _comes_to_more(self) -> bool:
         """Pauses, if the page has something under way and is worth waiting for."""
-        self._screen.unsettle()
         await self._screen.rest()
         if worth := self._screen.calm.busy and self._has_patience():
             await asyncio.sleep(POLL_SECONDS * 4)
@@ -276,7 +268,3 @@ class LiveWorld:
         self._waiting_since = self._waiting_since or now
         idle = min(IDLE_PATIENCE_SECONDS, self._busy_patience)
         return now - self._waiting_since < (self._busy_patience if self._screen.calm.busy else idle)
-
-    def _moved_on(self) -> None:
-        self._waiting_since = None
-        self._screen.unsettle()
