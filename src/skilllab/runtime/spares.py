@@ -20,8 +20,10 @@ class Spares:
         making, self._next = self._next, None
         if making:
             with suppress(SkillLabError):  # it went down with its browser
+                has_waited = making.done()
                 spare = await making
-                await spare.tab.channel.send("Runtime.evaluate", expression="0")
+                if has_waited:  # so it may have died unheard
+                    await spare.tab.channel.send("Runtime.evaluate", expression="0")
                 return spare
         return await self._browser.new_context(watched=False)
 
