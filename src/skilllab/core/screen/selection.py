@@ -1,6 +1,7 @@
 """Keeps a button that works on the ticked rows from reaching rows that a run did not tick."""
 
 import re
+from typing import TypeAlias
 
 from skilllab.core.action import Action
 from skilllab.core.errors import StepError
@@ -16,11 +17,15 @@ SAVING = frozenset({"save", "submit", "update", "ok", "done", "next", "continue"
 _SELECTS = re.compile(r"select|bulk|batch", re.IGNORECASE)
 _COUNTED = re.compile(r"\d.{0,30}\bselected\b|\bselected\W+\d", re.IGNORECASE)
 
+Place: TypeAlias = tuple[str, ...]
+"""The tags above a box, which the rows of one list share."""
+
 
 class Selection:
     def __init__(self) -> None:
-        self._strangers: set[str] | None = None
-        """The rows that were ticked before the run ticked any."""
+        self._place: Place = ()
+        self._strangers: set[str] = set()
+        """The rows of that list that were ticked before the run ticked any."""
         self._is_bare = False
         self._selects = False
 
@@ -29,12 +34,13 @@ class Selection:
             return
         target = page.node(action.target)
         if action.verb == "check" and (row := _row_ticked_by(target)):
-            before = _ticked_rows(page) if self._strangers is None else self._strangers
-            self._strangers = before - {describe(target)}
+            if (place := _place_of(target)) != self._place:
+                self._place, self._strangers = place, _ticked_rows(page, place)
+            self._strangers.discard(describe(target))
             self._is_bare = _is_bare(target, row)
             self._selects = bool(self._strangers) and self._is_bare and _selects(target, row)
         elif action.verb == "click" and self._strangers and self._works_on_rows(target):
-            left = sorted(self._strangers & _ticked_rows(page))
+            left = sorted(self._strangers & _ticked_rows(page, self._place))
             if left:
                 message = f"{action.label} would also act on {left[0]}, which was ticked already."
                 raise StepError("ambiguous", message, left)
@@ -52,8 +58,13 @@ def _row_ticked_by(box: Node) -> Node | None:
     return None if row is None or is_header(row) else row
 
 
-def _ticked_rows(page: Snapshot) -> set[str]:
-    return {describe(box) for box in page.tree.having("checked") if _row_ticked_by(box)}
+def _place_of(box: Node) -> Place:
+    return tuple(outer.tag for outer in box.ancestors)
+
+
+def _ticked_rows(page: Snapshot, place: Place) -> set[str]:
+    boxes = (box for box in page.tree.having("checked") if _row_ticked_by(box))
+    return {describe(box) for box in boxes if _place_of(box) == place}
 
 
 def _is_bare(box: Node, row: Node) -> bool:

@@ -39,7 +39,8 @@ def holder_of(part: Node) -> Node:
 
 def table_of(holder: Node) -> list[dict[str, str]]:
     """Its rows as people read them."""
-    return [_data_of(row) or {"text": row.text} for row in _rows_of(holder) if row.text]
+    rows = (_data_of(row) or {"text": row.text} for row in _rows_of(holder))
+    return [row for row in rows if any(row.values())]
 
 
 def _data_of(row: Node) -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from functools import cached_property, wraps
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress, count, takewhile
 from typing import Any, TypeVar
 
 from skilllab.core.values import Json
@@ -15,6 +15,8 @@ BUTTONS = frozenset({"button", "link", "menuitem", "tab", "option", "treeitem"})
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "select", "slider"})
 TOGGLES = frozenset({"checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio"})
 CONTROLS = BUTTONS | FIELDS | TOGGLES
+POPUPS = frozenset({"listbox", "menu", "dialog"})
+_POPUP = re.compile(r"pop(up|over|per)|dropdown|picker", re.IGNORECASE)
 
 LARGEST_RECORD = 400
 """In nodes. Anything larger is a part of the page."""
@@ -204,7 +206,12 @@ class Node:
             return True
         topmost = {modal.frame: modal for modal in self.tree.modals}
         over = (modal for frame, modal in topmost.items() if not frame or self in frame)
-        return any(self not in modal for modal in over)
+        return any(self not in modal and not self._floats_over(modal) for modal in over)
+
+    def _floats_over(self, modal: "Node") -> bool:
+        """Frameworks draw the open list of a dialog's select after the dialog, and not in it."""
+        later = takewhile(lambda node: node.at >= modal.end, (self, *self.ancestors))
+        return any(n.role in POPUPS or _POPUP.search(n.tree.classes[n.at]) for n in later)
 
     @property
     def frame(self) -> "Node | None":
