@@ -42,7 +42,9 @@ def publish(lab, skill, suite=None, **options):
 
 @pytest.fixture(scope="module")
 def taught(lab):
-    return shopper(lab)
+    """With one demonstration to repeat, since each publication verifies twice."""
+    skill = shopper(lab)
+    return skill.changed(demos=skill.demos[:1], examples=skill.examples[:1])
 
 
 @pytest.fixture
