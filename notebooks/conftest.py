@@ -10,8 +10,10 @@ from tutorials import fresh_start
 
 def pytest_collectstart(collector):
     if isinstance(collector, IPyNbFile):
-        collector.skip_compare += ("text/html",)  # a card is saved as a picture
+        # A card is saved as a picture, and other packages' warnings vary with their versions.
+        collector.skip_compare += ("text/html", "stderr")
         collector.sanitize_patterns[r"\b[0-9a-f]{12}\b"] = "VERSION"
+        collector.sanitize_patterns[r"\[\d\d:\d\d<"] = "[ELAPSED<"  # in a progress bar
 
 
 @pytest.hookimpl(trylast=True)
