@@ -6,7 +6,7 @@ from math import inf
 from skilllab.core.action import READS
 from skilllab.core.program import expressions as e
 from skilllab.core.program.frame import get
-from skilllab.core.program.functions import plain
+from skilllab.core.program.functions import mentions, plain
 from skilllab.core.program.outcome import leaves
 from skilllab.core.program.tree import inputs_in, names_in, walk
 from skilllab.core.screen import Snapshot
@@ -33,6 +33,8 @@ def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
     pages = [case.trace.page(case.at) for case in situation.cases]
     examples = list(zip(pages, refs, strict=True))
     reading = all(case.at < case.end and case.event.verb in READS for case in situation.cases)
+    if not reading and (named := in_the_row_named(situation, examples)):
+        return [named]
     best: list[Guess] = []
     for lists in (False, True):
         for way in ways_to(situation, examples, lists, reading=reading):
@@ -43,6 +45,26 @@ def element_guesses(situation: Situation, refs: Sequence[int]) -> list[Guess]:
             if is_own_row or (best and not lists and best[0].cost < CERTAIN and not situation.idle):
                 return best
     return best
+
+
+def in_the_row_named(
+    situation: Situation, examples: Sequence[tuple[Snapshot, int]]
+) -> Guess | None:
+    """If a search left one row, which has the name among other words, a run's row must too."""
+    rows = [row_texts(page.node(ref)) for page, ref in examples]
+    if not all(rows) or holds_an_input(situation, rows):
+        return None
+    for term in (term for term in terms_of(situation) if term.input):
+        is_name = all(isinstance(v, str) and any(map(str.isalpha, v)) for v in term.values)
+        if not (is_name and all(map(mentions, map(" ".join, rows), term.values))):
+            continue
+        for way in ways_to(situation, examples):
+            if way.listing and way.listing.rise and {*map(len, way.records)} == {1}:
+                test = e.apply("mentions", e.Get(of=e.IT, key="text"), term.expr)
+                named = e.Where(records=e.Records(listing=way.listing), test=test)
+                within = e.Pick(records=named, rule="only")
+                return Guess(e.Element(target=way.target, within=within), way.cost)
+    return None
 
 
 def ways_to(

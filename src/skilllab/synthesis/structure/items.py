@@ -40,7 +40,7 @@ class Items:
 
 def items_of(situation: Situation, turns: Turns, search: bool) -> list[Items]:
     """The lists that could drive these turns, best first. A `search` may leave items over."""
-    found = []
+    found: list[Items] = []
     for source, places in (*listed(situation, turns, search), *on_page(situation, turns)):
         if not search and is_last_first(places):
             found += last_first(situation, source, places)

@@ -101,7 +101,7 @@ class Search:
                 )
             if not more or is_complete(more) or more.cost > progress.cost + CREDIT:
                 return self.push(more)
-            if is_going_round(more.situation):
+            if is_going_round(more):
                 return self.push(more)
             progress = more
         return None
@@ -162,10 +162,15 @@ def least_total(progress: Progress, move: Move | None) -> float:
     return progress.cost + (move.least_cost if move else 0) + least_cost(rests)
 
 
-def is_going_round(situation: Situation) -> bool:
-    """Whether the last step has come up so often that a loop should be tried before more."""
-    done = situation.cases[0].done
-    return sum(event.kind == done[-1].kind for event in done) > ROUNDS_FOLLOWED
+def is_going_round(progress: Progress) -> bool:
+    """Whether a plain step keeps coming up, so that a loop should be tried before more of it."""
+    case = progress.situation.cases[0]
+    if blocks(progress.steps[-1]) or not case.done:
+        return False
+    past, ahead = (
+        sum(e.kind == case.done[-1].kind for e in some) for some in (case.done, case.rest)
+    )
+    return past > ROUNDS_FOLLOWED and ahead > ROUNDS_FOLLOWED**2
 
 
 def has_loop(progress: Progress, move: Move | None) -> bool:
