@@ -218,7 +218,7 @@ def runs(through, times):
     through.python("plot", lambda: lab.runs.plot()._repr_mimebundle_())
     through.shown("show", lab.runs)
     share(through)
-    through.widget("board", "lab.runs.board()", "tbody tr")
+    through.widget("board", "lab.board()", "tbody tr")
     through.tool("list", "list_runs")
     through.tool("search", "search_runs", goal="west")
     through.tool("statistics", "get_run_statistics")
