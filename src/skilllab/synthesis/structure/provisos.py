@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, product
 
 from skilllab.core.program.steps import Require
-from skilllab.synthesis.explain.conditions import relation
+from skilllab.synthesis.explain.comparisons import relation
 from skilllab.synthesis.explain.conversions import as_number
 from skilllab.synthesis.explain.filters import order_cost
 from skilllab.synthesis.explain.guess import Guess, settle
