@@ -34,7 +34,7 @@ def tokens_in(url: str) -> dict[str, str]:
 
 
 def _tokens(items: Iterable[tuple[str, str]]) -> dict[str, str]:
-    found = []
+    found: list[str] = []
     for name, text in items:
         found += _credentials(name, text)
         with suppress(ValueError, RecursionError):
