@@ -2,6 +2,7 @@
 
 Times are in ms, of one try. Growth of 10x is in step with the size. CPU (of all processes), stall
 (the longest that the background loop was busy) and kB (of the output) are for the larger size.
+The usual size goes first, so it also pays for whatever is imported on first use.
 """
 
 import argparse
