@@ -51,10 +51,11 @@ def members(owner):
 
 
 def signature(function):
-    maker = sl.Lab.__new__ if function is sl.Lab else function
+    if inspect.isclass(function):  # Pydantic changes a class's own signature on first use
+        function = function.__new__ if function is sl.Lab else function.__init__
     parameters = [
         each.replace(annotation=each.empty)
-        for each in inspect.signature(maker).parameters.values()
+        for each in inspect.signature(function).parameters.values()
         if each.name not in ("self", "cls")
     ]
     return str(inspect.Signature(parameters)).replace("'", '"')
