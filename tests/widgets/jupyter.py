@@ -107,7 +107,12 @@ class Notebook:
         self.errors = []
         tab.wait_for_function("window.jupyterapp")
         tab.evaluate(NEW_NOTEBOOK)
-        tab.on("pageerror", lambda error: self.errors.append(error.stack))
+        tab.on("pageerror", self._note_error)
+
+    def _note_error(self, error):
+        # anywidget says this of any start that takes 2 s, and the widgets then start all the same.
+        if "Failed to initialize model" not in error.stack:
+            self.errors.append(error.stack)
 
     def start(self, source):
         """Starts a new cell, and gives its output area."""
@@ -161,6 +166,7 @@ class Notebook:
             "Boolean((window.panel = jupyterapp.shell.currentWidget)?.context)"
         )
         self.tab.evaluate("async () => void await panel.sessionContext.ready")
+        expect(self.tab.locator("#jupyterlab-splash")).to_have_count(0)  # it would take a click
 
     def clear(self):
         self.command("notebook:select-all")

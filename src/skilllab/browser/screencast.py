@@ -61,7 +61,8 @@ class Screencast:
         if wanted:
             self._context.draw_in_full()
             self._stop_listening = wanted.channel.on("Page.screencastFrame", self._received)
-            wanted.channel.send("Page.startScreencast", **JPEG)
+            # Chromium drops frames that we are late for, and the last may be among them.
+            wanted.channel.send("Page.startScreencast", sendLastFrame=True, **JPEG)
 
     def _received(self, event: Message) -> None:
         if self._tab:
