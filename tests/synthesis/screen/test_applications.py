@@ -19,8 +19,9 @@ def tick_and_press(page, who):
 @pytest.mark.parametrize(("button", "goes_on"), [("Send mail", False), ("Save", True)])
 def test_a_bulk_action_leaves_out_rows_that_were_ticked_already(lab, serve, button, goes_on):
     html = f"<table><tr><th><input type=checkbox><th>Name<th>Role{ROWS}</table>{SAVES % button}"
-    url = serve({"index.html": html})
+    url = serve({"index.html": "<ul><li><input type=checkbox checked> Active only</ul>" + html})
     skill = teach(lab, url, tick_and_press, {"who": "Bo"}, {"who": "Di"})
+    assert lab.run(skill, {"who": "Cy"}).ok
     with lab.open(url) as page:
         page.evaluate("Ada.checked = true")
         run = lab.run(skill, {"who": "Cy"}, page=page)
@@ -117,3 +118,38 @@ def test_the_one_result_of_a_search_is_not_deleted_under_another_name(lab, serve
         with lab.open(url) as page:
             run = lab.run(skill, {"who": who}, page=page, timeout=20)
             assert (run.ok, page.evaluate("window.deleted")) == (bool(deleted), deleted)
+
+
+def test_a_dialog_s_select_may_draw_its_list_outside_it(lab, serve):
+    html = """<div role=dialog aria-modal=true>
+        <div id=size role=combobox aria-label=Size onclick="sizes.hidden = false">None</div></div>
+      <ul id=sizes role=listbox hidden onclick="size.textContent = event.target.textContent">
+        <li role=option>Small<li role=option>Medium<li role=option>Large</ul><button>Behind</button>"""
+
+    def act(page, size):
+        page.click("Size")
+        page.click(size)
+
+    url = serve({"index.html": html})
+    skill = teach(lab, url, act, {"size": "Large"}, {"size": "Small"})
+    with lab.open(url) as page:
+        assert lab.run(skill, {"size": "Medium"}, page=page).ok
+        assert page.evaluate("size.textContent") == "Medium"
+        with pytest.raises(sl.StepError, match="behind a dialog"):
+            page.click("Behind")
+
+
+def test_the_one_result_may_have_its_name_among_other_words(lab, serve):
+    html = """<label>Find <input oninput="draw(value)"></label><ul id=found></ul><script>
+      const names = ["1. Ada", "2. Bo", "3. Cy", "4. Diana"];
+      const draw = (query) => found.innerHTML = names.filter((name) => name.includes(query))
+        .map((name) => `<li><b>${name}</b> <button onclick="parentNode.remove()">Delete</button>`);
+    </script>"""
+
+    def act(page, who):
+        page.fill("Find", who)
+        page.click("Delete")
+
+    skill = teach(lab, serve({"index.html": html}), act, {"who": "Ada"}, {"who": "Bo"})
+    assert lab.run(skill, {"who": "Cy"}).ok
+    assert lab.run(skill, {"who": "Di"}).error.code == "no_match"
