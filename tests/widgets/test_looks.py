@@ -1,4 +1,4 @@
-"""What cards say, and that they can be read in a narrow pane."""
+"""What cards say in a narrow pane, and what the live page does after a mishap."""
 
 import pytest
 from playwright.sync_api import expect
@@ -57,3 +57,23 @@ def test_a_recording_can_be_saved_after_its_page_has_been_lost(notebook, show):
     expect(live.button("Reload")).to_be_disabled()
     assert notebook.value(f"len({live.stop()}.steps)") == 1
     expect(live.button("Record")).to_be_disabled()
+
+
+def test_a_widget_that_loads_too_slowly_for_anywidget_still_works(notebook, show):
+    notebook.tab.evaluate("""() => {
+      window.usualTimeout = AbortSignal.timeout;
+      AbortSignal.timeout = () => {
+        const late = new AbortController();
+        queueMicrotask(() => late.abort());
+        return late.signal;
+      };
+    }""")
+    try:
+        live = show("<body style='background: blue' onclick='this.style.background = `red`'>Lamp")
+    finally:
+        notebook.tab.evaluate("() => { AbortSignal.timeout = usualTimeout }")
+    live.click("body")
+    live.shows(255, 0, 0)
+    live.record("Ask Python for something")
+    live.button("Discard").click()
+    notebook.errors[:] = [each for each in notebook.errors if "Failed to initialize" not in each]

@@ -1,12 +1,16 @@
 /** The entry for anywidget. No view knows about Jupyter: each is given a link. */
 
+import { hearing } from "./late-start.js";
 import { h } from "./shared/dom.js";
 import { commLink } from "./shared/link.js";
 
 /** @param {(link: import("./shared/link.js").Link) => HTMLElement} makeView */
 export function widgetOf(makeView) {
+  let started = Promise.resolve();
   /** @param {{model: import("./shared/link.js").Model, el: HTMLElement, signal: AbortSignal}} host */
-  function render({ model, el, signal }) {
+  async function render({ model, el, signal }) {
+    await started;
+    if (signal.aborted) return;
     const warning = h("p", { class: "sl-notice", role: "alert", "data-tone": "bad" });
     const lost = () => {
       warning.textContent = "The kernel has gone. Run this cell again.";
@@ -24,6 +28,7 @@ export function widgetOf(makeView) {
   }
   /** Tells Python, even while no view is on screen, that this front end can be heard. */
   function initialize(/** @type {{model: import("./shared/link.js").Model}} */ { model }) {
+    started = hearing(model);
     model.send({});
   }
   return { initialize, render };
