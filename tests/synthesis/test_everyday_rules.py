@@ -382,6 +382,64 @@ def rows_of_bare_cells(chance):
     return sending({"rows": cells}, "Add the largest", [{"id": max(cells, key=itemgetter(2))[0]}])
 
 
+def paging(chance, count_of):
+    """Every page is read, and the cheapest record is picked."""
+    goods = rows(chance, 3, 14, price=lambda: money(chance))
+
+    def script(call):
+        for page in range(1, (len(goods) + 3) // 4 + 1):
+            call("list_items", page=page)
+        call("pick", id=min(goods, key=itemgetter("price"))["id"])
+
+    def list_items(page):
+        return {"items": goods[4 * page - 4 : 4 * page], **count_of(goods)}
+
+    return Lesson(site({"list_items": list_items}, pick=done), "Buy the cheapest", {}, script)
+
+
+@rule
+def pages_up_to_their_number(chance):
+    return paging(chance, lambda goods: {"total_pages": (len(goods) + 3) // 4})
+
+
+@rule
+def pages_up_to_the_total(chance):
+    return paging(chance, lambda goods: {"total": len(goods)})
+
+
+@rule
+def trying_from_the_cheapest(chance):
+    goods = rows(chance, 5, 7, price=lambda: money(chance))
+    stocked = {each["id"]: chance.random() < 0.4 for each in goods}
+
+    def script(call):
+        call("list_items")
+        for each in sorted(goods, key=itemgetter("price")):
+            if call("check_stock", id=each["id"])["in_stock"]:
+                call("pick", id=each["id"])
+                return
+        raise Unsolvable
+
+    reads = {"list_items": lambda: goods, "check_stock": lambda id: {"in_stock": stocked[id]}}
+    return Lesson(site(reads, pick=done), "Buy the cheapest that is in stock", {}, script)
+
+
+@rule
+def another_tool_for_each_status(chance):
+    tools = {"draft": "send", "overdue": "remind"}
+    bills = rows(chance, 5, 7, status=lambda: chance.choice([*tools, "paid"]))
+
+    def script(call):
+        call("list_items")
+        for bill in bills:
+            if bill["status"] in tools:
+                call(tools[bill["status"]], id=bill["id"])
+
+    return Lesson(
+        site({"list_items": lambda: bills}, send=done, remind=done), "Tidy up", {}, script
+    )
+
+
 @pytest.mark.parametrize("task", RULES, ids=lambda task: task.__name__)
 def test_the_rule_holds_on_other_data(task):
     skill = taught(task, 3)

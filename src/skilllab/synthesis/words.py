@@ -13,7 +13,7 @@ LENGTH = "duration length minute hour time distance"
 SIZE = "size weight capacity area amount total"
 QUALITY = "rating rated score star review"
 KIN = (
-    MONEY,
+    f"{MONEY} balance credit fund",
     QUALITY,
     "quantity qty count stock available unit",
     "guest people person sleep seat capacity party",

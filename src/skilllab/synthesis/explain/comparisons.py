@@ -1,9 +1,9 @@
 """Tests of single values: by themselves, against a constant, and against what was given."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import combinations, product
 
 from skilllab.core.program import expressions as e
 from skilllab.core.program.formats import text_of
@@ -12,12 +12,14 @@ from skilllab.core.program.outcome import STATUS_KEYS, letters
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.conversions import as_dates, as_number, pattern_of
 from skilllab.synthesis.explain.filters import OPPOSITE, order_cost
-from skilllab.synthesis.explain.terms import Term, nearest, terms_of
+from skilllab.synthesis.explain.terms import Term, distinct, gathered, nearest, terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.words import akin, is_identifier, key_words
 
 MAX_TERMS = 80
 MAX_PAIRED = 30
+FINDINGS = 1.5
+"""The least cost of comparing two results."""
 NEGATIONS = {"equals": "differs", "differs": "equals", "empty": "present", "present": "empty"}
 
 
@@ -190,3 +192,25 @@ class Comparisons:
                     if cost < 1.6 or len(self.flags) > 2:
                         cost = max(cost, 1.0) + 0.3 - 0.5 * (function == stated)
                         yield relation(function, ours, theirs, extra + cost)
+
+    def of_findings(self) -> Iterator[Term]:
+        """Two like numbers that were found: a balance and a price, or a page and the last."""
+        hints = self.situation.task.hints
+        found = (t for t in (*self.terms, *self.progress()) if t.whole and not t.input)
+        numbers = [n for t in found if not is_identifier(t.name) and (n := as_number(t))]
+        for left, right in combinations(distinct(numbers)[:MAX_PAIRED], 2):
+            is_like = akin(left.name, right.name)
+            if is_like or (hints.name(left.name) and hints.name(right.name)):
+                cost = FINDINGS + 0.2 * (left.cost + right.cost)
+                yield from (relation(function, left, right, cost) for function in OPPOSITE)
+
+    def progress(self) -> Iterator[Term]:
+        """How many pages, and how many records, a tool has given so far."""
+        cases = self.situation.cases
+        for name in self.situation.scope.results:
+            if any(len(case.stored.get(name, ())) > 1 for case in cases):
+                results, *lists = gathered(self.situation, name)
+                yield replace(results.through("count", cost=0.6), name="pages")
+                yield from (
+                    replace(each.through("count", cost=0), name="total count") for each in lists
+                )

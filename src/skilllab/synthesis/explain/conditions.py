@@ -14,6 +14,7 @@ from skilllab.core.program.outcome import TROUBLE
 from skilllab.core.program.tree import inputs_in
 from skilllab.synthesis.explain.chance import bits_in, weigh
 from skilllab.synthesis.explain.comparisons import (
+    FINDINGS,
     MAX_PAIRED,
     MAX_TERMS,
     Comparisons,
@@ -67,6 +68,8 @@ class Split(Comparisons):
             (1.4, lambda: self.of_lists(lists_of(self.situation)[:MAX_LISTS])),
             (1.4, self.of_messages),
             (1.4, self.of_page),
+            (FINDINGS, self.of_findings),
+            (2.0, self.of_full_pages),
         ]
         atoms: list[Term] = []
         found: list[Guess] = []
@@ -124,6 +127,14 @@ class Split(Comparisons):
                     expr = e.Found(of=e.Where(records=source.expr, test=one.expr))
                     atom = Term(expr, values, 0.5 * source.cost + max(one.cost, 0.3) - 0.3, "")
                     yield atom if flag else negated(atom)
+
+    def of_full_pages(self) -> Iterator[Term]:
+        """A list that is shorter than it was on each of the other occasions."""
+        for source in lists_of(self.situation)[:MAX_LISTS]:
+            size = source.through("count", cost=0)
+            full = self.side(size, False)
+            if size.whole and not source.given and len(full) > 1 and len(set(full)) == 1:
+                yield size.through("below", full[0], cost=1.6)
 
     def of_messages(self) -> Iterator[Term]:
         """A text that only one side's pages have. One that tells of trouble is the likeliest."""

@@ -38,6 +38,15 @@ def top_records(
                 yield Guess(top.expr.model_copy(update=update), top.cost + count.cost)
 
 
+def best_first(
+    situation: Situation, source: Term, tried: Sequence[Sequence[int]]
+) -> Iterator[Guess]:
+    """Orders that begin with the records that a search tried."""
+    for top, orders in standings(situation, source, tried):
+        if all(order[: len(some)] == some for order, some in zip(orders, tried, strict=True)):
+            yield top
+
+
 def runners_up(situation: Situation, source: Term, chosen: Sequence[int]) -> Iterator[Guess]:
     """Rules that give the record at a place in a ranking, other than always the first."""
     hints = situation.task.hints

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
-from math import inf
+from math import inf, log2
 
 from skilllab.core.program import expressions as e
 from skilllab.synthesis.explain.chance import bits_in, weigh
@@ -41,7 +41,8 @@ def which_records(
             break
 
     def predicted(test: Conjunction) -> float:
-        return sum(map(bits_in, map(len, chosen), test.open(table)))
+        sizes = test.open(table)  # it tells how many there are, too
+        return sum(map(bits_in, map(len, chosen), sizes)) + sum(log2(size + 1) for size in sizes)
 
     kept = sorted(fits, key=lambda test: test.cost)[: 2 * MAX_RIVALS]
     for test in kept:

@@ -131,16 +131,19 @@ def lists_of(situation: Situation) -> list[Term]:
     ]
     found += [lines for term in terms if not term.given and (lines := lines_in(term))]
     found += [inner for outer in found if not outer.given for inner in lists_within(outer)]
-    for name in situation.scope.gathered:
-        every = e.Var(name=name, every=True)
-        results = situation.values(every)
-        found.append(Term(every, results, 1.6, name))
-        each = Term(e.IT, tuple(result for some in results for result in some), 0, name)
-        for part in parts_of(each):
-            if part.has(list):
-                expr = e.apply("flatten", e.Each(records=every, value=part.expr))
-                found.append(Term(expr, situation.values(expr), 1.6, part.name))
-    return found
+    return found + [term for name in situation.scope.gathered for term in gathered(situation, name)]
+
+
+def gathered(situation: Situation, name: str) -> Iterator[Term]:
+    """All the results of a tool, and then each of their lists, end to end."""
+    every = e.Var(name=name, every=True)
+    results = situation.values(every)
+    yield Term(every, results, 1.6, name)
+    each = Term(e.IT, tuple(result for some in results for result in some), 0, name)
+    for part in parts_of(each):
+        if part.has(list):
+            expr = e.apply("flatten", e.Each(records=every, value=part.expr))
+            yield Term(expr, situation.values(expr), 1.6, part.name)
 
 
 @lru_cache(maxsize=256)

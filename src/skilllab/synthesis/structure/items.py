@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, islice
 
 from skilllab.core.action import Action
@@ -14,7 +15,7 @@ from skilllab.core.screen import Listing
 from skilllab.core.values import Json
 from skilllab.synthesis.explain.elements import ways_to
 from skilllab.synthesis.explain.guess import Guess, settle
-from skilllab.synthesis.explain.ranks import top_records
+from skilllab.synthesis.explain.ranks import best_first, top_records
 from skilllab.synthesis.explain.subsets import slices, which_records
 from skilllab.synthesis.explain.table import table_of
 from skilllab.synthesis.explain.terms import Term, lists_of, terms_of
@@ -46,9 +47,9 @@ def items_of(situation: Situation, turns: Turns, search: bool) -> list[Items]:
             found += last_first(situation, source, places)
         elif items := as_listed(situation, source, places, search):
             found.append(items)
-        if not search and places != list(map(sorted, places)):
-            by_rank = top_records(situation, source, places, in_rank_order=True)
-            if guess := settle(by_rank, WHICH):
+        if places != list(map(sorted, places)):
+            ranking = best_first if search else partial(top_records, in_rank_order=True)
+            if guess := settle(ranking(situation, source, places), WHICH):
                 found.append(Items(guess, source.name, [range(len(some)) for some in places]))
     if not found and not search:
         found += invented(situation, turns)
@@ -69,16 +70,17 @@ def last_first(situation: Situation, source: Term, places: list[list[int]]) -> I
 def as_listed(
     situation: Situation, source: Term, places: list[list[int]], search: bool
 ) -> Items | None:
-    """The records at these places, taken in their list's order. A page's must have been."""
+    """The records at these places, in their list's order, as on a page or in a search they were."""
     chosen = [sorted(some) for some in places]
     whole = all(
         some == list(range(len(some) if search else len(records or ())))
         for some, records in zip(chosen, source.values, strict=True)
     )
+    is_any_order = not search and not isinstance(source.expr, e.Records)
     guesses: list[Guess] = []
     if source.input and whole:
         guesses = [Guess(source.expr, source.cost)]
-    elif max(map(len, places)) > 1 and (places == chosen or not isinstance(source.expr, e.Records)):
+    elif max(map(len, places)) > 1 and (places == chosen or is_any_order):
         guesses = which_records(situation, source, chosen, search)
         if not search:
             by_rank = list(top_records(situation, source, chosen, in_rank_order=True))

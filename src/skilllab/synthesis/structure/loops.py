@@ -26,7 +26,7 @@ from skilllab.synthesis.structure.moves import (
     least_cost,
 )
 from skilllab.synthesis.structure.sampling import by_sample
-from skilllab.synthesis.structure.turns import by_head, by_separator
+from skilllab.synthesis.structure.turns import by_head, by_record, by_separator
 from skilllab.synthesis.trace import Event
 
 MAX_LISTS = 3
@@ -47,7 +47,7 @@ def loops(situation: Situation, solve: Solver) -> Iterator[Move]:
         for cuts in found
         for sizes in lengths
     ]
-    for cuts in dict.fromkeys(found):
+    for cuts in dict.fromkeys((*found, *by_record(situation))):
         loop = Loop(situation, cuts, solve)
         repeats = max(loop.counts) > 1
         kinds = {

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, groupby, pairwise, takewhile
 
-from skilllab.synthesis.situation import Case
+from skilllab.synthesis.explain.table import table_of
+from skilllab.synthesis.explain.terms import lists_of
+from skilllab.synthesis.situation import Case, Situation
 from skilllab.synthesis.structure.moves import joins
 from skilllab.synthesis.trace import KEYS, Label
 
 Cuts = tuple[tuple[int, ...], ...]
 """For each case, where each turn begins and then where the last one ends."""
+MAX_LISTS = 3
 MAX_SEPARATORS = 8
 MAX_OWN_STEPS = 4
 
@@ -98,6 +101,22 @@ def run(
             return (*cut, min(end, start + last))
         cut.append(end)
     return tuple(cut)
+
+
+def by_record(situation: Situation) -> Iterator[Cuts]:
+    """Each turn's calls are about one record of a list, though they may begin with any tool."""
+    cases = situation.cases
+    if len({event.verb for case in cases for event in case.rest if event.step.kind == "call"}) < 2:
+        return
+    for table in map(table_of, lists_of(situation)[:MAX_LISTS]):
+        for column in table.names[:1]:
+            pairs = zip(cases, table.spans, strict=True)
+            yield tuple(cut_by(case, set(column.values[s.start : s.stop])) for case, s in pairs)
+
+
+def cut_by(case: Case, names: set[str]) -> tuple[int, ...]:
+    about = takewhile(lambda said: len(said) == 1, (event.said & names for event in case.rest))
+    return tuple(accumulate((len(list(run)) for _, run in groupby(about)), initial=case.at))
 
 
 def by_separator(cases: Sequence[Case]) -> Iterator[Cuts]:
