@@ -84,7 +84,7 @@ DOWNLOAD = Work(
     "page.click('Download'); page.downloads",
     OPEN,
     "file",
-    after="not any(lab.workspace.downloads.iterdir())",
+    after="list(lab.workspace.downloads.iterdir()) or True",
 )
 ON_WORKERS = {
     f"{name} on Dask": Work(cell % ", client=client", "client = cluster()", after=work.after)

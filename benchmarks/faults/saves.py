@@ -49,7 +49,7 @@ SAVES = {
     "folder": Save("lab.export(lab.path / 'a').path.name", "not lab.load(lab.path / 'a').added"),
     "load": Save(
         "other.load(dataset).added",
-        "stored(other) == stored(lab) - {'tally'}",
+        "stored(other) == stored(lab)",
         OTHER,
         "not stored(other)",
     ),
@@ -134,11 +134,13 @@ def between_files(save, signal, scene):
             if scene.kernel.alive:
                 scene.kernel.run("countdown.clear()")
                 scene.kernel.expect(SETTLED)
+                if save is SAVES["load"] and said.startswith("KeyboardInterrupt"):
+                    scene.kernel.expect(save.kept)
             else:
                 scene.restart()
                 prepare(scene, save)
             if save is SAVES["load"]:
-                scene.kernel.expect("not other.skills or len(stored(other)) > 2")
+                scene.kernel.expect("not other.skills or len(other.demos) == 2")
             recover(scene, save)
         if not said.startswith(("the kernel has ended", "KeyboardInterrupt")):
             return f"at each of {moved} files"

@@ -34,8 +34,7 @@ class Downloads:
     def abandon(self) -> None:
         """Chromium has gone, so those under way will never end."""
         while self._under_way:
-            for part in self.folder.glob(f"{self._under_way.popitem()[0]}*"):
-                part.unlink(missing_ok=True)
+            self._remove_part(self._under_way.popitem()[0])
 
     def began(self, event: Message) -> None:
         self._under_way[event["guid"]] = Path(event["suggestedFilename"]).name or "download"
@@ -52,6 +51,11 @@ class Downloads:
             home.mkdir()
             self.finished.append((self.folder / guid).rename(home / name))
         else:
+            self._remove_part(guid)
             advice = "Check that its server is running and that the disk has room."
             warnings.warn(f"The download of {name} did not finish. {advice}", stacklevel=1)
         self._changed.emit()
+
+    def _remove_part(self, guid: str) -> None:
+        for part in self.folder.glob(f"{guid}*"):
+            part.unlink(missing_ok=True)

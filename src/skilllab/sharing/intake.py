@@ -195,10 +195,15 @@ class Intake:
             with self._workspace.runs.adding(rows, experiments.values()) as added:
                 for folder, draft in drafts.items():
                     folder.parent.mkdir(exist_ok=True)
+                    undo.callback(_move_back, folder, draft)
                     draft.rename(folder)
-                    undo.callback(folder.rename, draft)
             undo.pop_all()
         return added
+
+
+def _move_back(folder: Path, draft: Path) -> None:
+    if not draft.exists():
+        folder.rename(draft)
 
 
 def _numbered(name: str) -> Iterator[str]:
