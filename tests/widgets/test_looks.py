@@ -76,4 +76,3 @@ def test_a_widget_that_loads_too_slowly_for_anywidget_still_works(notebook, show
     live.shows(255, 0, 0)
     live.record("Ask Python for something")
     live.button("Discard").click()
-    notebook.errors[:] = [each for each in notebook.errors if "Failed to initialize" not in each]
