@@ -63,8 +63,9 @@ class Toolbox:
     def entries(self) -> dict[str, Entry]:
         """By the name that the model knows. No page's tool displaces one of the lab's."""
         found: dict[str, Entry] = {}
-        for entry in self._entries():
-            tool = self.attempt.mask(entry.tool)
+        entries = list(self._entries())
+        tools = self.attempt.mask([entry.tool for entry in entries])
+        for entry, tool in zip(entries, tools, strict=True):
             name = function_name(tool.name)
             while name in found or name in (FINISH.name, GIVE_UP.name):
                 name = function_name(f"page_{name}")
