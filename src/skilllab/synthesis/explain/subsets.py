@@ -52,36 +52,40 @@ def which_records(
 
 def slices(situation: Situation, source: Term, taken: Sequence[Sequence[int]]) -> Iterator[Guess]:
     """Rules that take records by their place among the others, rather than by a test of each."""
+    pairs = zip(source.values, taken, strict=True)
+    wanted = tuple([records[at] for at in some] for records, some in pairs)
+    tried = (*from_the_top(situation, source, taken), *all_but_the_best(situation, source, taken))
+    return (guess for guess in tried if situation.values(guess.expr) == wanted)
+
+
+def from_the_top(
+    situation: Situation, source: Term, taken: Sequence[Sequence[int]]
+) -> Iterator[Guess]:
+    """So many of those that pass a test, or as many as a limit on their total allows."""
     hints, table = situation.task.hints, table_of(source)
-    wanted = tuple(
-        [records[at] for at in some]
-        for records, some in zip(source.values, taken, strict=True)
-        if records is not None
-    )
     counts = list(numbers_for(situation, list(map(len, taken)), hints.count))
-    limits = [
-        n
-        for t in terms_of(situation)
-        if t.input and hints.ask("running total") and (n := as_number(t))
-    ]
+    inputs = (term for term in terms_of(situation) if term.input and hints.ask("running total"))
+    limits = list(filter(None, map(as_number, inputs)))
     groups = [[span[at]] for span, some in zip(table.spans, taken, strict=True) for at in some]
     tests = conjunctions(situation, table, groups, NEAR) if counts or limits else []
-    tried: list[Guess] = []
     for test in sorted(tests, key=lambda test: test.cost)[:MAX_TESTS]:
         records, cost = test.over(source.expr), source.cost + test.cost
-        first = cost + 1.5 - hints.state("first")
-        tried += (Guess(e.apply("first", n.expr, records), first + n.cost) for n in counts)
+        for count in counts:
+            first = e.apply("first", count.expr, records)
+            yield Guess(first, cost + count.cost + 1.5 - hints.state("first"))
         for column, limit in product(table.amounts, limits):
             amounts = e.Each(records=records, value=column.expr)
-            tried.append(Guess(e.apply("within_total", records, amounts, limit.expr), cost + 0.5))
+            yield Guess(e.apply("within_total", records, amounts, limit.expr), cost + 0.5)
+
+
+def all_but_the_best(
+    situation: Situation, source: Term, taken: Sequence[Sequence[int]]
+) -> Iterator[Guess]:
+    hints = situation.task.hints
     for top, orders in standings(situation, source, taken) if hints.ask("except") else ():
         assert isinstance(top.expr, e.Top)
         left = [len(order) - len(some) for order, some in zip(orders, taken, strict=True)]
-        for n in (
-            numbers_for(situation, left, hints.count)
-            if max(left) > 1
-            else [Guess(e.Const(value=1), 0)]
-        ):
-            kept = top.expr.model_copy(update={"count": n.expr})
-            tried.append(Guess(e.apply("without", kept.records, kept), top.cost + n.cost))
-    return (guess for guess in tried if situation.values(guess.expr) == wanted)
+        one = [Guess(e.Const(value=1), 0)]
+        for count in numbers_for(situation, left, hints.count) if max(left) > 1 else one:
+            best = top.expr.model_copy(update={"count": count.expr})
+            yield Guess(e.apply("without", best.records, best), top.cost + count.cost)
