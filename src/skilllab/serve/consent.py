@@ -6,7 +6,7 @@ from typing import Any
 from skilllab.core.decision import Request
 from skilllab.core.errors import UsageError
 from skilllab.core.skill import Skill
-from skilllab.runtime.background import submit, wait
+from skilllab.runtime.background import wait
 from skilllab.serve.client import Client
 from skilllab.serve.operation import Reply
 from skilllab.serve.wire import on_own_thread, sendable
@@ -17,11 +17,8 @@ def consented(client: Client, work: Callable[[], Reply], **card: Any) -> Reply:
     """Shows a card with these fields of a `Request`, and does the work once it is approved."""
     page = client.page.id if client.page else None
     request = Request(caller=client.name, page=page, **card)
-    asking = client.desk.ask(request, lambda: on_own_thread(lambda: sendable(work())))
-    if not client.waits:
-        submit(asking)
-        return {"status": "pending", "request_id": request.id}
-    reply: Reply = client.wait(asking)
+    ask = client.desk.ask if client.waits else client.desk.leave
+    reply: Reply = client.wait(ask(request, lambda: on_own_thread(lambda: sendable(work()))))
     return reply
 
 

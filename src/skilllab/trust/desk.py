@@ -83,6 +83,13 @@ class Desk:
             raise
         return await task
 
+    async def leave(self, request: Request, work: Work) -> Json:
+        """Like `ask`, but gives the note as soon as the request can be found by its id."""
+        filed = asyncio.Event()
+        task = self.start(self._hold(request, work, filed))
+        await filed.wait()
+        return task.result() if task.done() else (await self.get(request.id)).answer
+
     async def permit(self, request: Request, work: Work = lambda: asyncio.sleep(0)) -> Json:
         """Waits without limit for leave to go on, or to do the work. A rejection raises."""
         return await self._hold(request, work, asyncio.Event())
