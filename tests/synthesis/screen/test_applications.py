@@ -141,7 +141,7 @@ def test_a_dialog_s_select_may_draw_its_list_outside_it(lab, serve):
 
 def test_the_one_result_may_have_its_name_among_other_words(lab, serve):
     html = """<label>Find <input oninput="draw(value)"></label><ul id=found></ul><script>
-      const names = ["1. Ada", "2. Bo", "3. Cy", "4. Diana"];
+      const names = ["1. Ada", "2. Bo", "13. Cy", "4. Diana", "5. Eve Two"];
       const draw = (query) => found.innerHTML = names.filter((name) => name.includes(query))
         .map((name) => `<li><b>${name}</b> <button onclick="parentNode.remove()">Delete</button>`);
     </script>"""
@@ -152,4 +152,5 @@ def test_the_one_result_may_have_its_name_among_other_words(lab, serve):
 
     skill = teach(lab, serve({"index.html": html}), act, {"who": "Ada"}, {"who": "Bo"})
     assert lab.run(skill, {"who": "Cy"}).ok
-    assert lab.run(skill, {"who": "Di"}).error.code == "no_match"
+    for part in ("Di", "Eve"):
+        assert lab.run(skill, {"who": part}).error.code == "no_match"

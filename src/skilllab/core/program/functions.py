@@ -12,6 +12,7 @@ from urllib.parse import quote, quote_plus
 
 from skilllab.core.program import formats, lines, units
 from skilllab.core.program.formats import is_number, number_of, text_of, tidy
+from skilllab.core.screen.changes import masked
 from skilllab.core.values import Json
 
 MAX_COUNTED = 100_000
@@ -254,6 +255,10 @@ FUNCTIONS = {
     "spells": Function(
         lambda left, right: plain(left).casefold() == plain(right).casefold(),
         "{} is {} in any case",
+    ),
+    "reads_like": Function(
+        lambda left, right: masked(plain(left).casefold()) == masked(plain(right).casefold()),
+        "{} reads like {}, whatever its numbers",
     ),
     "mentions": Function(mentions, "{} mentions {}"),
     "contains": Function(contains, "{} contains {}"),

@@ -10,7 +10,9 @@ from skilllab.core.program.functions import mentions, plain
 from skilllab.core.program.outcome import leaves
 from skilllab.core.program.tree import inputs_in, names_in, walk
 from skilllab.core.screen import Snapshot
+from skilllab.core.screen.changes import masked
 from skilllab.core.screen.records import OF_ROW
+from skilllab.core.values import Json
 from skilllab.synthesis.explain.choices import which_record
 from skilllab.synthesis.explain.filters import NEAR
 from skilllab.synthesis.explain.guess import Guess, contenders
@@ -60,11 +62,25 @@ def in_the_row_named(
             continue
         for way in ways_to(situation, examples):
             if way.listing and way.listing.rise and {*map(len, way.records)} == {1}:
-                test = e.apply("mentions", e.Get(of=e.IT, key="text"), term.expr)
+                test = naming_test([records[0] for records in way.records], term)
                 named = e.Where(records=e.Records(listing=way.listing), test=test)
                 within = e.Pick(records=named, rule="only")
                 return Guess(e.Element(target=way.target, within=within), way.cost)
     return None
+
+
+def naming_test(rows: Sequence[dict[str, Json]], name: Term) -> e.Expr:
+    """The row mentions the name. If just the same words stood around it each time, they must."""
+    test = e.apply("mentions", e.Get(of=e.IT, key="text"), name.expr)
+    for key in sorted(rows[0], key=lambda key: len(plain(rows[0][key]))) if name.varies else ():
+        pairs = zip(rows, name.values, strict=True)
+        cuts = [plain(row.get(key)).partition(plain(value)) for row, value in pairs]
+        frames = {(masked(before), bool(found), masked(after)) for before, found, after in cuts}
+        before, found, after = cuts[0]
+        if found and len(frames) == 1:
+            framed = e.apply("concat", before, name.expr, after)
+            return e.apply("and", test, e.apply("reads_like", e.Get(of=e.IT, key=key), framed))
+    return test
 
 
 def ways_to(
