@@ -17,8 +17,8 @@ def consented(client: Client, work: Callable[[], Reply], **card: Any) -> Reply:
     """Shows a card with these fields of a `Request`, and does the work once it is approved."""
     page = client.page.id if client.page else None
     request = Request(caller=client.name, page=page, **card)
-    ask = client.desk.ask if client.waits else client.desk.leave
-    reply: Reply = client.wait(ask(request, lambda: on_own_thread(lambda: sendable(work()))))
+    ask, until = (client.desk.ask, client.wait) if client.waits else (client.desk.leave, wait)
+    reply: Reply = until(ask(request, lambda: on_own_thread(lambda: sendable(work()))))
     return reply
 
 
