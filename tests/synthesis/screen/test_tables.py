@@ -167,6 +167,22 @@ def test_a_rule_beyond_the_grammar_is_refused_rather_than_fitted_by_chance(lab, 
         lab.synthesize(demos, save=False)
 
 
+def test_a_condition_in_the_goal_is_checked_on_the_page(lab, serve):
+    offer = "<p>Price: ${}.50<p>Rated 4.{}<p><button onclick=\"did('Buy')\">Buy</button>{}"
+    url = serve({f"{price}.html": offer.format(price, price % 7, SCRIPT) for price in (27, 41, 80)})
+    demos = []
+    for price, limit in (27, 60), (41, 50):
+        goal = f"Buy it if it is under ${limit}"
+        with lab.open(f"{url}/{price}.html") as page, page.record(goal, {"limit": limit}) as rec:
+            page.click("Buy")
+        demos.append(rec.demo)
+    skill = lab.synthesize(demos, save=False)
+    with lab.open(f"{url}/80.html") as page:
+        assert "below 75" in lab.run(skill, {"limit": 75}, page=page).error.message
+        assert page.evaluate("log") == []
+        assert lab.run(skill, {"limit": 85}, page=page).ok
+
+
 def test_inputs_name_a_row_and_a_column(lab, serve):
     days, rooms = ("Mon", "Tue", "Wed"), ("Oak", "Elm", "Ash")
     rows = "".join(

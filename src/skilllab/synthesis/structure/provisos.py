@@ -1,5 +1,6 @@
 """A condition that the goal sets and that every demonstration met: "if it costs under {limit}"."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, product
@@ -10,7 +11,7 @@ from skilllab.synthesis.explain.conversions import as_number
 from skilllab.synthesis.explain.filters import order_cost
 from skilllab.synthesis.explain.guess import Guess, settle
 from skilllab.synthesis.explain.page import texts_of
-from skilllab.synthesis.explain.terms import distinct, terms_of
+from skilllab.synthesis.explain.terms import Term, distinct, terms_of
 from skilllab.synthesis.situation import Situation
 from skilllab.synthesis.structure.moves import Move, Progress
 from skilllab.synthesis.trace import SETTINGS
@@ -42,7 +43,8 @@ def with_proviso(situation: Situation, step: Move | None) -> Move | None:
 def provisos(situation: Situation) -> Iterator[Guess]:
     terms = terms_of(situation)
     limits = [n for term in terms if term.input in situation.idle and (n := as_number(term))]
-    found = chain((term for term in terms if not term.input), *texts_of(situation, past=False))
+    shown = map(named_by_its_words, chain(*texts_of(situation, past=False)))
+    found = (*(term for term in terms if not term.input), *shown)
     numbers = [n for t in found if t.whole and not is_identifier(t.name) and (n := as_number(t))]
     for number, limit in product(distinct(numbers), limits):
         function = situation.task.hints.comparison(limit.name)
@@ -50,3 +52,9 @@ def provisos(situation: Situation) -> Iterator[Guess]:
             test = relation(function, number, limit, order_cost(situation, function, number, limit))
             if all(test.values) and test.cost <= PLAINLY_MEANT:
                 yield Guess(test.expr, test.cost)
+
+
+def named_by_its_words(text: Term) -> Term:
+    """As "Price: $12" says what it is, and so does "$12"."""
+    words = re.sub("[$\u20ac\u00a3]", " price ", text.values[0])
+    return replace(text, name=f"{text.name} {words}")
