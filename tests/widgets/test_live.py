@@ -133,8 +133,11 @@ def test_a_second_view_shows_the_same_page_and_both_say_when_it_closes(notebook,
 
 
 def test_the_view_comes_back_after_the_browser_reloads(notebook, show):
+    notebook.restart()  # or else the widgets of every earlier test are restored too
+    notebook.open_lab()
     live = show(LAMP)
     notebook.reload()
+    expect(live.output).to_contain_text("Record")  # a failure quotes what JupyterLab shows instead
     live.shows(0, 0, 255)
     live.click("#lamp")
     live.shows(255, 0, 0)
