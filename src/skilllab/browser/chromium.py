@@ -27,6 +27,8 @@ FLAGS = (
     # These cost a spare process for each context, a new frame for each page, and a paint before
     # the page may go on after each input.
     "SpareRendererForSitePerProcess,RenderDocument,DeferRendererTasksAfterInput",
+    # Most pages end within a second, too soon for optimized code or an early collection to pay.
+    "--js-flags=--invocation-count-for-maglev=3000 --min-semi-space-size=8",
     # Nothing but the pages uses the network.
     "--disable-background-networking",
     "--disable-component-update",
