@@ -195,7 +195,7 @@ async def main():
                     )
                     print(
                         f"{name}: {WORKERS} workers {ours:.1f} runs/s; Playwright {plain:.1f} "
-                        f"({ours / plain:.1f}x)",
+                        f"({ours / plain:.2f}x)",
                         flush=True,
                     )
 

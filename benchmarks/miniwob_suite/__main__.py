@@ -134,10 +134,9 @@ def main():
             print(f"| {task} | {cells(tallies)} | {note} |", flush=True)
     print(f"| All runs | {cells(totals)} | |\n")
     for way, total in totals.items():
-        share = total["wrong"] / max(total.total(), 1)
-        print(
-            f"{way}: {solved[way]} of {len(options.tasks)} tasks solved, {share:.2%} of runs wrong"
-        )
+        if total:
+            share, tasks = total["wrong"] / total.total(), len(options.tasks)
+            print(f"{way}: {solved[way]} of {tasks} tasks solved, {share:.2%} of runs wrong")
 
 
 if __name__ == "__main__":
