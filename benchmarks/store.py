@@ -71,11 +71,11 @@ def timed(what):
 
 
 def read(folder):
-    with timed("import skilllab"):
-        import skilllab as sl
+    with timed("import the lab"):
+        from skilllab import Lab
     with timed("in all: load, summarize, plot and draw"):
         with timed("  open the lab and find the runs"):
-            results = sl.Lab(folder).results("large")
+            results = Lab(folder).results("large")
         with timed("  load and summarize, importing polars"):
             results.summary()
         with timed("  build the chart, importing Altair"):
