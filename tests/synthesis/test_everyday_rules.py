@@ -130,6 +130,14 @@ def free_is_cheapest(chance):
 
 
 @rule
+def a_blank_price_does_not_compete(chance):
+    goods = rows(chance, 5, 7, price=lambda: money(chance))
+    best = min(goods, key=itemgetter("price"))
+    goods.insert(chance.randrange(5), {"id": code(chance), "price": ""})
+    return choosing(goods, "Buy the cheapest", best)
+
+
+@rule
 def odd_numbers(chance):
     seats = rows(chance, 7, 10, seat=lambda: chance.randint(1, 60))
     return choosing(seats, "Block every odd seat", [s for s in seats if s["seat"] % 2])

@@ -218,7 +218,7 @@ FUNCTIONS = {
     "sum": Function(lambda items: tidy(sum(map(number_of, items))), "the sum of {}"),  # type: ignore[arg-type]
     "least": Function(lambda items: min(map(number_of, items)), "the least of {}"),  # type: ignore[type-var]
     "most": Function(lambda items: max(map(number_of, items)), "the greatest of {}"),  # type: ignore[type-var]
-    "first": Function(lambda count, items: items[: int(count)], "the first {} of {}"),
+    "first": Function(lambda count, items: items[: max(int(count), 0)], "the first {} of {}"),
     "within_total": Function(within_total, "the first of {}, while {} add up to at most {}"),
     "without": Function(
         lambda items, others: [item for item in items if item not in others], "{}, apart from {}"

@@ -90,7 +90,7 @@ def as_number(term: Term) -> Term | None:
     """It as a quantity, if that is all it says: 3, "$1,204.50", "4.5 stars", "Page 2"."""
     known = [value for value in term.known if value != ""]
     if known and all(map(is_number, known)):
-        return term
+        return term.through("number", cost=0.05) if "" in term.values else term
     if not known or not term.has(str):
         return None
     if all(map(month_of, known)):
