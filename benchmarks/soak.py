@@ -73,8 +73,17 @@ class Soak:
         return (own.rss - own.shared) / 1e6, browser / 1e6
 
     def left_behind(self):
-        alive = psutil.wait_procs(self.seen, timeout=10)[1]
-        return [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+        """Polls, since psutil's own wait fails on a number that a thread has since been given."""
+        deadline = time.monotonic() + 10
+        while (alive := list(filter(is_alive, self.seen))) and time.monotonic() < deadline:
+            time.sleep(0.2)
+        return alive
+
+
+def is_alive(process):
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def main():
