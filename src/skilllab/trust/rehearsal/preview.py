@@ -1,6 +1,6 @@
 """Keeps up with an attempt's page, so that its next write can be rehearsed."""
 
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 
 from skilllab.browser.state import State, read
 from skilllab.core.errors import SkillLabError
@@ -23,12 +23,16 @@ class Preview:
         self._session = attempt.session
         self._likeness: Likeness | None = None
         self._leading: list[Move] = []
+        self._opted_in = True
+        """As the page was when it was last read."""
 
     async def state(self) -> State | None:
         """None if it cannot be read, as while a dialog is open."""
         with suppress(SkillLabError):
-            async with self._attempt.oversight.journal.labs_turn():
-                return await read(self._session.context)
+            async with self._labs_turn():
+                state = await read(self._session.context)
+            self._opted_in = state.opted_in
+            return state
         return None
 
     async def rehearse(self, operation: Operation, move: Move, now: State | None) -> Rehearsal:
@@ -37,7 +41,7 @@ class Preview:
         if now or not self._session.context.prompts.dialog:  # else the last one leads up to it
             self._likeness = None
         try:
-            async with self._attempt.oversight.journal.labs_turn():
+            async with self._labs_turn():
                 self._likeness = await Likeness.of(self._session, now) if now else self._likeness
         except SkillLabError as error:
             return Rehearsal(problem=f"It could not be rehearsed. {error}")
@@ -49,3 +53,7 @@ class Preview:
     def follow(self, move: Move | None) -> None:
         """Notes a step that changed neither state nor address. None is any other."""
         self._leading = [*self._leading, move][-MOST_LEADING:] if move else []
+
+    def _labs_turn(self) -> AbstractAsyncContextManager[None]:
+        """Only a site's opt-in sends for the lab. Any other request is a step's, come late."""
+        return self._attempt.oversight.journal.labs_turn() if self._opted_in else nullcontext()
